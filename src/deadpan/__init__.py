@@ -1,0 +1,1 @@
+"""Sarcasm and irony detection in English and Arabic."""

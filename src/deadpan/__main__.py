@@ -1,0 +1,3 @@
+from deadpan.cli import main
+
+main()

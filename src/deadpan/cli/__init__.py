@@ -1,0 +1,42 @@
+"""The `deadpan` command. Each module is one thin command that imports its heavy libraries when it runs."""
+
+import logging
+import sys
+
+import typer
+
+from deadpan.errors import DeadpanError
+
+app = typer.Typer(
+    help="Detect sarcasm and irony in English and Arabic.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+
+@app.callback()
+def _commands() -> None:
+    pass
+
+
+class _Messages(logging.Handler):
+    """Looks up `sys.stderr` for each message, since a progress bar replaces it while it draws."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        prefix = "warning: " if record.levelno >= logging.WARNING else ""
+        print(prefix + record.getMessage(), file=sys.stderr)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    log, messages = logging.getLogger("deadpan"), _Messages()
+    log.setLevel(logging.INFO)
+    log.addHandler(messages)
+    try:
+        app(arguments, prog_name="deadpan")
+    except (DeadpanError, OSError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(2)
+    finally:
+        log.removeHandler(messages)

@@ -1,0 +1,1 @@
+"""Users' tables, the corpus catalogue, labels and splits."""

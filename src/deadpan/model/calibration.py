@@ -1,0 +1,37 @@
+"""From a head's logits to probabilities and labels."""
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BaseModel, ConfigDict
+
+Floats = NDArray[np.floating]
+Integers = NDArray[np.integer]
+
+
+def softmax(logits: Floats) -> Floats:
+    weights = np.exp(logits - logits.max(axis=-1, keepdims=True))
+    return np.asarray(weights / weights.sum(axis=-1, keepdims=True))
+
+
+class Calibration(BaseModel):
+    """`softmax(scale · logits + bias)`. With a threshold there are two classes, and the second is sarcasm."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    scale: float = 1.0
+    bias: tuple[float, ...]
+    threshold: float | None = None
+
+    def probabilities(self, logits: Floats) -> Floats:
+        """(texts, classes) → (texts, classes)."""
+        return softmax(self.scale * logits.astype(np.float64) + np.array(self.bias))
+
+    def choose(self, probabilities: Floats) -> Integers:
+        """(texts, classes) → each text's class index."""
+        if self.threshold is None:
+            return np.asarray(probabilities.argmax(axis=1))
+        return (probabilities[:, 1] >= self.threshold).astype(np.int64)
+
+    def scores(self, probabilities: Floats) -> Floats:
+        """(texts, classes) → the probability of sarcasm, or of the likeliest class where none is sarcasm."""
+        return np.asarray(probabilities.max(axis=1) if self.threshold is None else probabilities[:, 1])

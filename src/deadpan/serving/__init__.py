@@ -1,0 +1,1 @@
+"""Running a detector beyond one process."""

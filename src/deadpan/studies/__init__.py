@@ -1,0 +1,1 @@
+"""Analyses of corpora and methods."""

@@ -1,0 +1,1 @@
+"""Normalising English and Arabic, and turning it into token ids."""

@@ -1,0 +1,1 @@
+"""One network, one loop and one list of tasks."""
