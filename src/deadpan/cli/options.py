@@ -1,0 +1,26 @@
+"""Options that mean the same in every command."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+TextColumn = Annotated[
+    str | None,
+    Option("--text-column", metavar="NAME", help="The column of texts, if it has no usual name."),
+]
+LabelColumn = Annotated[
+    str | None,
+    Option("--label-column", metavar="NAME", help="The column of labels, if it has no usual name."),
+]
+PositiveLabel = Annotated[
+    str | None,
+    Option("--positive-label", metavar="LABEL", help="The label that means sarcastic, if that is unclear."),
+]
+Encoding = Annotated[
+    str | None,
+    Option("--encoding", metavar="NAME", help="The input's encoding if not UTF-8, such as cp1256 or utf-16."),
+]
+Model = Annotated[Path | None, Option("--model", metavar="DIR", help="A model folder.")]
+Device = Annotated[str, Option("--device", metavar="NAME", help="auto, cpu or cuda.")]
+Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
