@@ -1,0 +1,62 @@
+"""One normaliser for English and Arabic, and the key by which posts count as the same."""
+
+import re
+
+from pydantic import BaseModel, ConfigDict
+
+from deadpan.text.characters import simplify, unescape
+from deadpan.text.ekphrasis import restore
+from deadpan.text.emoji import spell_out
+from deadpan.text.folding import expand_contractions, fold, unstretch
+from deadpan.text.hashtags import MARKERS, split_hashtags
+from deadpan.text.references import drop_masks, mask_references
+
+_MOST_PASSES = 8
+_ECHO = re.compile(r"(..)\1")  # in every elongation, and quicker to look for
+_ELONGATION = re.compile(r"(\D\D??)\1{3,}")
+_SPACE_BEFORE_STOP = re.compile(r" (?=[.,!?،؟]{1,3}(?![\w.,!?،؟]))")  # but not in "a .5 lead"
+_NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
+
+
+class Normaliser(BaseModel):
+    """Removes what is noise, and keeps what carries sarcasm: capitals, punctuation, quotes and emoticons.
+
+    `marker_hashtags` are removed without trace, in any case and however stretched.
+    `fold` also removes what ekphrasis does, for a model that sees both raw and ekphrasis-prepared text.
+    """
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    marker_hashtags: tuple[str, ...] = MARKERS
+    fold: bool = False
+
+    def __call__(self, text: str) -> str:
+        # One rule can uncover work for another, as in "&l\u200bt;user>". The limit keeps the time linear.
+        for _ in range(_MOST_PASSES):
+            before, text = text, self._one_pass(text)
+            if text == before:
+                break
+        return text
+
+    def _one_pass(self, text: str) -> str:
+        text = simplify(spell_out(unescape(text)))  # emoji first: their joiners are invisible characters
+        text = mask_references(restore(_single_spaced(text)))
+        text = split_hashtags(text, self.marker_hashtags, lower=self.fold)
+        if _ECHO.search(text):
+            text = _ELONGATION.sub(r"\1\1\1", text)
+        if self.fold:
+            text = fold(text)
+        return _SPACE_BEFORE_STOP.sub("", _single_spaced(text))
+
+
+def _single_spaced(text: str) -> str:
+    return (" ".join(text.split()) if "  " in text else text).strip()
+
+
+def duplicate_key(normalised: str) -> str:
+    """Equal for copies of a post that differ in case, spacing, punctuation, elongation, links or mentions.
+
+    Numbers count, so normalise with `fold` to match raw posts with ekphrasis-prepared ones, which have none.
+    """
+    words = unstretch(expand_contractions(drop_masks(normalised)).casefold())
+    return _NOT_ALPHANUMERIC.sub("", words) or normalised.replace(" ", "")
