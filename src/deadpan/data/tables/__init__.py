@@ -1,0 +1,19 @@
+"""Users' tables, streamed in and out: CSV, TSV, JSON Lines, Parquet, XLSX and plain lines."""
+
+from deadpan.data.tables.formats import FORMATS, format_of, open_table, print_table, write_table, write_text
+from deadpan.data.tables.jsonl import json_line
+from deadpan.data.tables.table import ExtendedTable, Row, Table, cell_text
+
+__all__ = [
+    "FORMATS",
+    "ExtendedTable",
+    "Row",
+    "Table",
+    "cell_text",
+    "format_of",
+    "json_line",
+    "open_table",
+    "print_table",
+    "write_table",
+    "write_text",
+]

@@ -1,0 +1,118 @@
+"""CSV and TSV."""
+
+import csv
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from types import SimpleNamespace
+
+from deadpan.data.tables.decoding import MAX_CHARACTERS, Lines
+from deadpan.data.tables.header import find_header, grid_table, top_rows
+from deadpan.data.tables.table import ExtendedTable, Row, Table, cell_text, whole_characters
+from deadpan.errors import DeadpanError
+
+SEPARATORS = ",\t;|"
+SEPARATOR_LINE = re.compile(r'"?sep=([^"\r\n])"?[,;\t]*\s*', re.IGNORECASE)
+
+_QUOTED_CELL = re.compile(r'(?<![^\t])"((?:[^"]++|"")*+)"(?![^\t\r\n])')
+_NEEDS_QUOTES = re.compile(r'[",\t\r\n]|\A\Z')
+
+
+def read_delimited(lines: Lines, expected: Sequence[str], usual_separator: str) -> Table:
+    declared = SEPARATOR_LINE.fullmatch(next(iter(lines), ""))
+    separator = declared[1] if declared else _find_separator(lines, expected, usual_separator)
+    quoted = separator != "\t" or _uses_quotes(lines, expected)
+
+    def grid() -> Iterator[Row]:
+        return islice(_rows(lines, separator, quoted=quoted), 1 if declared else 0, None)
+
+    return grid_table(lines.name, grid, expected)
+
+
+def delimited_text(table: ExtendedTable, separator: str) -> Iterator[str]:
+    # Older Pythons quote only the line breaks of the writer's own line ending, so it keeps CRLF.
+    writer = csv.writer(SimpleNamespace(write=lambda line: line[:-2] + "\n"), delimiter=separator)
+    yield whole_characters(writer.writerow(table.columns))
+    for chunk in table.joined_chunks():
+        yield whole_characters("".join(writer.writerow(map(cell_text, row.cells)) for row in chunk))
+
+
+def glance(lines: Iterable[str], separator: str) -> list[Row]:
+    """The top rows if `separator` were the right one. Each line stands alone, so that none can fail."""
+    _allow_long_cells()
+    return top_rows(
+        Row(number, next(csv.reader([line], delimiter=separator))) for number, line in enumerate(lines, 1)
+    )
+
+
+def _allow_long_cells() -> None:
+    # The csv module has one limit for the whole process, so it is only ever raised.
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_CHARACTERS))
+
+
+def _rows(lines: Lines, separator: str, *, quoted: bool) -> Iterator[Row]:
+    _allow_long_cells()
+    quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
+    reader = csv.reader(lines, delimiter=separator, quoting=quoting, strict=True)
+    start = 1
+    try:
+        for cells in reader:
+            yield Row(start, cells)
+            start = reader.line_num + 1
+    except csv.Error as error:
+        raise DeadpanError(
+            f"{lines.name}, line {start}: a quoted cell is not closed where it should be ({error}). "
+            'End it with ", and write a quote inside it as "".'
+        ) from None
+
+
+def _find_separator(lines: Lines, expected: Sequence[str], usual: str) -> str:
+    def merit(separator: str) -> tuple[bool, int]:
+        top = glance(lines, separator)
+        header = find_header(top, expected)
+        return header is not None, len((header or top[0]).cells) if top else 0
+
+    return max(usual + SEPARATORS, key=merit)
+
+
+def _uses_quotes(lines: Lines, expected: Sequence[str]) -> bool:
+    """Whether a TSV's quotes are syntax, as Excel and pandas write them, or part of its texts.
+
+    They are syntax if every one is where such a writer would put it, and some cell needed them.
+    """
+    top = glance(lines, "\t")
+    if not top:
+        return False
+    header = find_header(top, expected) or top[0]
+    if _QUOTED_CELL.search(next(islice(lines, header.line - 1, None))):
+        return True
+
+    needed = False
+    tabs = len(header.cells) - 1
+    try:
+        for record in _records(islice(lines, header.line, None)):
+            text = "".join(record)
+            if '"' in _QUOTED_CELL.sub("", text):
+                return False
+            # Two stray quotes can enclose whole rows, and then prove nothing.
+            whole_rows = tabs and len(record) > 1 and all(line.count("\t") == tabs for line in record)
+            if not whole_rows or '""' in text:
+                needed = needed or any(map(_NEEDS_QUOTES.search, _QUOTED_CELL.findall(text)))
+    except csv.Error:
+        return False
+    return needed
+
+
+def _records(lines: Iterable[str]) -> Iterator[list[str]]:
+    """The lines of each row that holds a quote, if quotes are syntax."""
+    record: list[str] = []
+
+    def noted() -> Iterator[str]:
+        for line in lines:
+            record.append(line)
+            yield line
+
+    for _ in csv.reader(noted(), delimiter="\t", strict=True):
+        if '"' in record[0]:
+            yield record.copy()
+        record.clear()

@@ -1,0 +1,119 @@
+"""Choosing a reader or a writer. pyarrow and openpyxl load slowly, so each waits until it is needed."""
+
+import codecs
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from deadpan.atomic import whole_file
+from deadpan.data.tables.decoding import Lines, check_encoding, decode
+from deadpan.data.tables.delimited import delimited_text, read_delimited
+from deadpan.data.tables.jsonl import jsonl_text, read_jsonl
+from deadpan.data.tables.plain import open_stdin, read_plain
+from deadpan.data.tables.table import ExtendedTable, Table
+from deadpan.data.tables.terminal import aligned_text
+from deadpan.errors import DeadpanError
+
+FORMATS = {
+    ".csv": "csv",
+    ".tsv": "tsv",
+    ".txt": "txt",
+    ".jsonl": "jsonl",
+    ".ndjson": "jsonl",
+    ".parquet": "parquet",
+    ".xlsx": "xlsx",
+}
+
+
+def format_of(path: Path) -> str:
+    if path.suffix.lower() not in FORMATS:
+        raise DeadpanError(f"{path}: the extension sets the format. Use one of {', '.join(FORMATS)}.")
+    return FORMATS[path.suffix.lower()]
+
+
+@contextmanager
+def open_table(
+    path: str | Path, *, encoding: str | None = None, expected: Sequence[str] = ()
+) -> Iterator[Table]:
+    """`-` is standard input. `expected` holds column names that the user gave, to find the header by."""
+    if str(path) == "-":
+        with open_stdin(encoding, expected) as table:
+            yield table
+        return
+
+    name, path = str(path), Path(path)
+    if not path.is_file():
+        raise DeadpanError(
+            f"{name} {'is not a file' if path.exists() else 'does not exist'}. Check the path."
+        )
+    format = format_of(path)
+    with path.open("rb") as file:
+        if format == "parquet":
+            from deadpan.data.tables.parquet import read_parquet
+
+            yield read_parquet(name, file)
+        elif format == "xlsx":
+            from deadpan.data.tables.workbook import read_workbook
+
+            yield read_workbook(name, file, expected)
+        else:
+            with decode(file, encoding) as text:
+                yield _read_text(Lines(name, text), format, expected)
+
+
+def write_table(table: ExtendedTable, path: Path, *, encoding: str = "utf-8") -> None:
+    """The file appears whole or not at all."""
+    format = format_of(path)
+    try:
+        with whole_file(path) as draft:
+            if format == "parquet":
+                from deadpan.data.tables.parquet import write_parquet
+
+                write_parquet(table, draft)
+            elif format == "xlsx":
+                from deadpan.data.tables.workbook import write_workbook
+
+                write_workbook(table, draft)
+            else:
+                with draft.open("wb") as file:
+                    write_text(_as_text(table, format), file, encoding)
+    except OSError as error:
+        raise DeadpanError(
+            f"{path} was not written: {error.strerror or error}. Mend that, or write somewhere else."
+        ) from error
+
+
+def print_table(table: ExtendedTable, format: str, *, encoding: str = "utf-8") -> None:
+    """`format` is `csv`, `tsv`, `jsonl`, or `table` for aligned columns."""
+    write_text(_as_text(table, format), sys.stdout.buffer, encoding)
+
+
+def write_text(pieces: Iterable[str], file: BinaryIO, encoding: str) -> None:
+    check_encoding(encoding)
+    try:
+        for piece in codecs.iterencode(pieces, encoding):
+            file.write(piece)
+            file.flush()
+    except UnicodeEncodeError as error:
+        raise DeadpanError(
+            f"The output holds {error.object[error.start]!r}, which {encoding} cannot store. "
+            "Use --output-encoding utf-8, or utf-8-sig for Excel."
+        ) from None
+
+
+def _read_text(lines: Lines, format: str, expected: Sequence[str]) -> Table:
+    if format == "jsonl":
+        return read_jsonl(lines)
+    if format == "txt":
+        return read_plain(lines, expected)
+    return read_delimited(lines, expected, "," if format == "csv" else "\t")
+
+
+def _as_text(table: ExtendedTable, format: str) -> Iterator[str]:
+    if format == "jsonl":
+        return jsonl_text(table)
+    if format == "table":
+        return aligned_text(table)
+    return delimited_text(table, "," if format == "csv" else "\t")

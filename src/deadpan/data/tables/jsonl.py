@@ -1,0 +1,101 @@
+"""JSON Lines: one object a line, whose keys are the columns."""
+
+import json
+import math
+from collections.abc import Iterable, Iterator
+
+from deadpan.data.tables.decoding import Lines
+from deadpan.data.tables.table import ExtendedTable, Row, Survey, Table, cell_text
+from deadpan.errors import DeadpanError
+
+MAX_KEYS = 16_384
+MAX_NESTING = 100
+
+
+def read_jsonl(lines: Lines) -> Table:
+    columns: dict[str, None] = {}
+
+    def items() -> Iterator[Iterable[tuple[str, object]]]:
+        for number, record in _records(lines):
+            columns.update(dict.fromkeys(record))
+            if len(columns) > MAX_KEYS:
+                raise DeadpanError(
+                    f"{lines.name}, line {number}: past the limit of {MAX_KEYS:,} different keys. "
+                    "Keep only the keys that you need."
+                )
+            yield record.items()
+
+    survey = Survey(items())
+    if not survey.total:
+        raise DeadpanError(
+            f'{lines.name} is empty. It needs one object a line, such as {{"text": "Great."}}.'
+        )
+    return Table(
+        lines.name,
+        tuple(columns),
+        (Row(number, [record.get(key) for key in columns]) for number, record in _records(lines)),
+        total=survey.total,
+        types=tuple(map(survey.type_of, columns)),
+    )
+
+
+def jsonl_text(table: ExtendedTable) -> Iterator[str]:
+    keys = table.unique_columns()
+    for chunk in table.joined_chunks():
+        yield "".join(json_line(dict(zip(keys, row.cells, strict=True))) for row in chunk)
+
+
+def json_line(record: object) -> str:
+    line = json.dumps(_without_nan(record), ensure_ascii=False, default=cell_text)
+    # Half an emoji cannot be encoded, so it goes out as the escape that it came in as.
+    return line.encode(errors="backslashreplace").decode() + "\n"
+
+
+def is_json_object(line: str) -> bool:
+    try:
+        return isinstance(json.loads(line), dict)
+    except (ValueError, RecursionError):
+        return False
+
+
+def _records(lines: Lines) -> Iterator[tuple[int, dict[str, object]]]:
+    for number, line in enumerate(lines, 1):
+        if line.strip():
+            try:
+                record = _parse(line)
+            except ValueError as error:
+                reason = error.msg if isinstance(error, json.JSONDecodeError) else error
+                raise DeadpanError(
+                    f"{lines.name}, line {number}: cannot read {line.strip()[:40]!r} ({reason}). "
+                    'Each line must be one whole JSON object, such as {"text": "Great."}.'
+                ) from None
+            yield number, record
+
+
+def _parse(line: str) -> dict[str, object]:
+    too_deep = f"nested past the limit of {MAX_NESTING} levels"
+    try:
+        record = json.loads(line)
+    except RecursionError:
+        raise ValueError(too_deep) from None
+    if not isinstance(record, dict):
+        raise ValueError("not an object")
+    if line.count("{") + line.count("[") > MAX_NESTING and _deeper_than(record, MAX_NESTING):
+        raise ValueError(too_deep)
+    return record
+
+
+def _deeper_than(value: object, levels: int) -> bool:
+    if not isinstance(value, dict | list):
+        return False
+    children = value.values() if isinstance(value, dict) else value
+    return levels == 0 or any(_deeper_than(child, levels - 1) for child in children)
+
+
+def _without_nan(value: object) -> object:
+    """Python would write NaN and Infinity, which other JSON readers refuse."""
+    if isinstance(value, dict):
+        return {key: _without_nan(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_without_nan(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value

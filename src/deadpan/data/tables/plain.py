@@ -1,0 +1,71 @@
+"""Text files and standard input: one text a line, unless they turn out to be a table."""
+
+import sys
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import chain
+
+from deadpan.data.columns import LABEL_KEYS, TEXT_KEYS, name_key
+from deadpan.data.tables.decoding import Lines, decode
+from deadpan.data.tables.delimited import SEPARATOR_LINE, SEPARATORS, glance, read_delimited
+from deadpan.data.tables.header import filled_cells, find_header
+from deadpan.data.tables.jsonl import is_json_object, read_jsonl
+from deadpan.data.tables.table import Row, Table
+
+STDIN = "standard input"
+
+
+def read_plain(lines: Lines, expected: Sequence[str]) -> Table:
+    top = glance(lines, "\t")
+    header = find_header(top, expected)
+    has_header = header is not None and len(header.cells) > 1
+    # Tabs on every line make a table too, even if its header has no name that is known here.
+    has_columns = len(top) > 1 and all(filled_cells(row) > 1 for row in top)
+    if has_header or has_columns:
+        return read_delimited(lines, expected, "\t")
+    return _one_text_a_line(lines.name, lines, total=sum(1 for _ in lines))
+
+
+@contextmanager
+def open_stdin(encoding: str | None, expected: Sequence[str]) -> Iterator[Table]:
+    file = decode(sys.stdin.buffer, encoding)
+    try:
+        first, lines = _peek(iter(Lines(STDIN, file, rewind=False)))
+        is_json = is_json_object(first)
+        if not (is_json or _is_header(first, expected)):
+            yield _one_text_a_line(STDIN, lines)
+            return
+        # A table is read twice, which a pipe does not allow.
+        with tempfile.TemporaryFile("w+", encoding="utf-8", newline="") as copy:
+            copy.writelines(lines)
+            saved = Lines(STDIN, copy)
+            yield read_jsonl(saved) if is_json else read_delimited(saved, expected, ",")
+    finally:
+        file.detach()  # Or else it would close standard input.
+
+
+def _one_text_a_line(name: str, lines: Iterable[str], total: int | None = None) -> Table:
+    rows = (Row(number, [line.rstrip("\r\n")]) for number, line in enumerate(lines, 1))
+    return Table(name, ("text",), rows, total)
+
+
+def _peek(lines: Iterator[str]) -> tuple[str, Iterator[str]]:
+    """The first line that is not blank, and all of the lines."""
+    seen = []
+    for line in lines:
+        seen.append(line)
+        if line.strip():
+            break
+    return "".join(seen[-1:]), chain(seen, lines)
+
+
+def _is_header(line: str, expected: Sequence[str]) -> bool:
+    given = {name_key(name) for name in expected}
+    for separator in SEPARATORS:
+        keys = {name_key(str(cell)) for row in glance([line], separator) for cell in row.cells}
+        # "Oh, text, how lovely" is a sentence, but "ID, TWEET, LABEL" is not.
+        is_prose = f"{separator} " in line and not keys & (LABEL_KEYS | {"id"})
+        if keys & given or (keys & TEXT_KEYS and not is_prose):
+            return True
+    return SEPARATOR_LINE.fullmatch(line) is not None

@@ -1,0 +1,109 @@
+"""A table, whatever file it came from."""
+
+import json
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+Column = TypeVar("Column", int, str)
+
+
+class Row(NamedTuple):
+    """`line` is where the row starts in a text file, or its number in a sheet or Parquet file, from 1."""
+
+    line: int
+    cells: Sequence[object]
+
+
+@dataclass(frozen=True)
+class Table:
+    """Every row has one cell for each column. Names are as the file has them: maybe empty, or repeated."""
+
+    name: str
+    columns: tuple[str, ...]
+    rows: Iterator[Row]
+    total: int | None = None
+    # Each column's one Python type, or `str` where it has several. Empty where all are text.
+    types: tuple[type, ...] = ()
+    arrow_schema: "pa.Schema | None" = None
+    # False where the file holds more than this table, such as a title or formatting.
+    is_whole_file: bool = True
+
+
+@dataclass(frozen=True)
+class ExtendedTable:
+    """A table on its way out: each of its rows, paired with the cells of the `added` columns."""
+
+    source: Table
+    added: Mapping[str, type]
+    chunks: Iterable[Sequence[tuple[Row, Sequence[object]]]]
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return (*self.source.columns, *self.added)
+
+    def unique_columns(self) -> list[str]:
+        """For the formats that look cells up by name."""
+        names: dict[str, None] = {}
+        taken = set(self.columns)
+        for number, name in enumerate(self.columns, 1):
+            if name in names:
+                while name in taken or name in names:
+                    name = f"{name}_{number}"
+            names[name] = None
+        return list(names)
+
+    def joined_chunks(self) -> Iterator[list[Row]]:
+        for chunk in self.chunks:
+            yield [Row(row.line, [*row.cells, *added]) for row, added in chunk]
+
+
+class Survey(Generic[Column]):
+    """What one pass over a table's (column, cell) pairs tells: its length, and what each column holds."""
+
+    def __init__(self, rows: Iterable[Iterable[tuple[Column, object]]]) -> None:
+        self.total = 0
+        self._types: defaultdict[Column, set[type]] = defaultdict(set)
+        for row in rows:
+            self.total += 1
+            for column, cell in row:
+                if cell is not None and cell != "":
+                    too_wide = isinstance(cell, int) and cell.bit_length() > 63
+                    self._types[column].add(str if too_wide else type(cell))
+
+    @property
+    def used_columns(self) -> Iterable[Column]:
+        return self._types.keys()
+
+    def type_of(self, column: Column) -> type:
+        types = self._types.get(column, set())
+        if types == {int, float}:
+            return float
+        return next(iter(types)) if len(types) == 1 else str
+
+
+def cell_text(cell: object) -> str | None:
+    """A cell as the string that a person sees, or None for null and NaN."""
+    if cell is None or isinstance(cell, str):
+        return cell
+    if isinstance(cell, float) and math.isnan(cell):
+        return None
+    if isinstance(cell, bytes):
+        return cell.decode(errors="backslashreplace")
+    if isinstance(cell, list | dict):
+        return json.dumps(cell, ensure_ascii=False, default=cell_text)
+    return str(cell)
+
+
+def is_blank(cell: object) -> bool:
+    return not (cell_text(cell) or "").strip()
+
+
+def whole_characters(text: str) -> str:
+    """JSON can hold half an emoji, which no other format can store. It becomes U+FFFD."""
+    return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
