@@ -37,16 +37,15 @@ _STRETCHED = re.compile(r"(\S) <(?:repeated|elongated)>")
 _CAPITALS = re.compile(r"<allcaps> ([^<>]*) </allcaps>")
 _HASHTAG = re.compile(r"<hashtag> ([^<>]*) </hashtag>")
 _STRUCTURE = re.compile(r"</?(?:hashtag|allcaps|repeated|elongated)>")
-_CLITIC = re.compile(r" (?<=\w )(['’]) (s|t|d|m|re|ve|ll)\b")
+_CLITIC = re.compile(r" (?<=\w )(['’]) (s|t|d|m|re|ve|ll)\b", re.I)
 
 
 def is_ekphrasis(texts: Sequence[str]) -> bool:
-    """Whether a raw data set looks prepared. Masked users and links alone are no sign: many sets have them."""
+    """Whether a raw data set looks prepared. Tags alone are no sign: many sets mask users and links."""
     texts = sample(texts)
-    tagged = sum(bool(_STRUCTURE.search(text) or "<number>" in text) for text in texts)
-    masked = sum(bool(_STAND_IN.search(text)) for text in texts)
-    lower_case = all(text == text.lower() for text in texts)
-    return 20 * (tagged + (masked if lower_case else 0)) > len(texts)
+    tagged = sum(bool(_STAND_IN.search(text) or _STRUCTURE.search(text)) for text in texts)
+    capitalised = sum(text != text.lower() for text in texts)
+    return capitalised <= 0.05 * len(texts) < tagged
 
 
 def restore(text: str) -> str:

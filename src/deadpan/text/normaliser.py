@@ -58,5 +58,6 @@ def duplicate_key(normalised: str) -> str:
 
     Numbers count, so normalise with `fold` to match raw posts with ekphrasis-prepared ones, which have none.
     """
-    words = unstretch(expand_contractions(drop_masks(normalised)).casefold())
-    return _NOT_ALPHANUMERIC.sub("", words) or normalised.replace(" ", "")
+    content = drop_masks(normalised)
+    letters = _NOT_ALPHANUMERIC.sub("", unstretch(expand_contractions(content).casefold()))
+    return letters or content.replace(" ", "") or normalised

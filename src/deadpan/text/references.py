@@ -7,6 +7,7 @@ LINK, MENTION = "http", "@user"
 
 _LINK = re.compile(r"""(?:https?://|\bwww\.(?=\w)|\bpic\.twitter\.com/)(?:[^\s<>"|]*[\w/=])?""", re.I)
 _MENTIONS = re.compile(r"@(?<!\w@)\w+(?: ?@\w+)*")  # after a letter, the @ is an e-mail address's
+_MASKS = re.compile(rf"{MENTION}\b|\b{LINK}\b")
 
 
 def mask_references(text: str) -> str:
@@ -18,9 +19,6 @@ def mask_references(text: str) -> str:
 def _link(link: re.Match[str]) -> str:
     glued = link.start() > 0 and link.string[link.start() - 1].isalnum()
     return f" {LINK}" if glued else LINK
-
-
-_MASKS = re.compile(rf"{MENTION}\b|\b{LINK}\b")
 
 
 def drop_masks(text: str) -> str:
