@@ -1,0 +1,76 @@
+"""Normalising the data sets of one run, and keeping each one's texts out of the others."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from functools import cache
+
+from pydantic import ValidationError
+
+from deadpan.data.examples import Dataset, Example
+from deadpan.data.splits import drop_duplicates
+from deadpan.errors import DeadpanError
+from deadpan.text.ekphrasis import is_ekphrasis
+from deadpan.text.normaliser import Normaliser, duplicate_key
+
+log = logging.getLogger(__name__)
+
+
+def choose_normaliser(overrides: Mapping[str, object], datasets: Sequence[Dataset]) -> Normaliser:
+    """Turns `fold` on if any of the data sets was prepared by ekphrasis, unless the overrides decide."""
+    prepared = next((dataset for dataset in datasets if is_ekphrasis(dataset.texts)), None)
+    if prepared and "fold" not in overrides:
+        log.info(
+            f"{prepared.name} was prepared by ekphrasis, which loses case and spacing. Every text is folded "
+            "to match, so that format gives away no class or domain; the normaliser's `fold` setting decides."
+        )
+        overrides = {**overrides, "fold": True}
+    try:
+        return Normaliser.model_validate(dict(overrides))
+    except ValidationError as error:
+        problem = error.errors()[0]
+        raise DeadpanError(
+            f"The normaliser setting {problem['loc'][0]!r} is wrong: {problem['msg']}. "
+            f"The settings are {', '.join(Normaliser.model_fields)}."
+        ) from error
+
+
+class Cleaner:
+    """Normalises each distinct text once, however many data sets hold it."""
+
+    def __init__(self, normaliser: Normaliser) -> None:
+        self.normaliser = normaliser
+        self._normalise = cache(normaliser.__call__)
+        self._key = cache(duplicate_key)
+
+    def clean(
+        self, dataset: Dataset, *, held_out: Sequence[Dataset], trained_on: Sequence[Dataset] = ()
+    ) -> Dataset:
+        """Normalised rows without duplicates, the texts and groups of `held_out`, or the texts of `trained_on`.
+
+        `held_out` may be raw; `trained_on` is already clean. The labels of neither are read.
+        """
+        taken = {self._key(self._normalise(text)) for other in held_out for text in other.texts}
+        taken |= {self._key(text) for other in trained_on for text in other.texts}
+        taken_groups = {row.group for other in held_out for row in other.examples}
+
+        # Grouped by the raw text, a row keeps its side of the dev split when a source turns `fold` on.
+        rows = [
+            Example(self._normalise(row.text), row.label, row.group or row.text) for row in dataset.examples
+        ]
+        filled = [row for row in rows if row.text]
+        unseen = [row for row in filled if self._key(row.text) not in taken and row.group not in taken_groups]
+        kept, conflicts = drop_duplicates(unseen, self._key)
+
+        dropped = {
+            "empty after cleaning": len(rows) - len(filled),
+            "also in another data set": len(filled) - len(unseen),
+            "duplicated": len(unseen) - len(kept),
+        }
+        reasons = ", ".join(f"{count:,} {reason}" for reason, count in dropped.items() if count)
+        if not kept:
+            raise DeadpanError(f"{dataset.name} has no rows left: {reasons}. Give it texts of its own.")
+        summary = f"{dataset.name}: {len(kept):,} rows" + (f"; dropped {reasons}" if reasons else "")
+        if conflicts:
+            summary += f" ({conflicts:,} with conflicting labels: the majority wins, a tie drops all copies)"
+        log.info(summary)
+        return Dataset(dataset.name, kept)

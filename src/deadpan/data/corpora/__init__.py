@@ -1,0 +1,1 @@
+"""The public corpora that Deadpan knows by name."""

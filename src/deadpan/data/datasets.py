@@ -1,0 +1,90 @@
+"""Reading the file or corpus that a DATA argument names."""
+
+import logging
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from deadpan.data.columns import find_label_column, find_text_column
+from deadpan.data.examples import Dataset, Example
+from deadpan.data.specs import CorpusSpec, FileSpec, parse_spec
+from deadpan.data.tables import Table, cell_text, open_table
+from deadpan.errors import DeadpanError
+
+__all__ = ["Dataset", "Example", "ReadOptions", "load_dataset", "stream_texts"]
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """Without `columns_required`, a file that lacks a named column is read by the usual names."""
+
+    text_column: str | None = None
+    label_column: str | None = None
+    encoding: str | None = None
+    columns_required: bool = True
+
+
+USUAL = ReadOptions()
+
+
+def load_dataset(spec: str, options: ReadOptions = USUAL, *, default_split: str = "train") -> Dataset:
+    """The rows that have both a text and a label. `default_split` is for a corpus named without one."""
+    match parse_spec(spec):
+        case FileSpec() as file:
+            return _without_blanks("standard input" if spec == "-" else spec, _read_file(file, options))
+        case CorpusSpec(corpus, split, task):
+            if task is None and options.label_column in corpus.tasks:
+                task = options.label_column
+            split = split or default_split
+            name = f"{corpus.name}:{split}" + (f"@{task}" if task else "")
+            return _without_blanks(name, corpus.read(split, task))
+
+
+def stream_texts(spec: str, *, text_column: str | None = None, encoding: str | None = None) -> Iterator[str]:
+    """The texts that are not blank. A file needs no labels, and is never held in memory."""
+    match parse_spec(spec):
+        case FileSpec(path):
+            with open_table(path, encoding=encoding, expected=_given(text_column)) as table:
+                column = find_text_column(table, text_column)
+                yield from filter(str.strip, (cell_text(row.cells[column]) or "" for row in table.rows))
+        case CorpusSpec(corpus, split, task):
+            yield from filter(str.strip, (example.text for example in corpus.read(split or "train", task)))
+
+
+def _read_file(file: FileSpec, options: ReadOptions) -> Iterator[Example]:
+    expected = _given(options.text_column, file.column or options.label_column)
+    with open_table(file.path, encoding=options.encoding, expected=expected) as table:
+        text_name, label_name = options.text_column, options.label_column
+        if not options.columns_required:
+            text_name, label_name = _if_present(table, text_name), _if_present(table, label_name)
+        text = find_text_column(table, text_name)
+        label = find_label_column(table, file.column or label_name)
+        if text == label:
+            raise DeadpanError(
+                f"{table.name}: the texts and the labels would come from the same column. "
+                "Name two columns with --text-column and --label-column."
+            )
+        for row in table.rows:
+            yield Example(cell_text(row.cells[text]) or "", (cell_text(row.cells[label]) or "").strip())
+
+
+def _given(*names: str | None) -> list[str]:
+    return [name for name in names if name]
+
+
+def _if_present(table: Table, name: str | None) -> str | None:
+    present = {column.strip().casefold() for column in table.columns}
+    return name if name and name.strip().casefold() in present else None
+
+
+def _without_blanks(name: str, examples: Iterable[Example]) -> Dataset:
+    rows = list(examples)
+    kept = [example for example in rows if example.text.strip() and example.label]
+    if not kept:
+        raise DeadpanError(f"{name} has no row with both a text and a label. Check the file and its columns.")
+    if len(kept) < len(rows):
+        log.info(
+            f"{name}: left out {len(rows) - len(kept):,} of {len(rows):,} rows for a blank text or label"
+        )
+    return Dataset(name, kept)

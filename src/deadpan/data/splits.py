@@ -1,0 +1,58 @@
+"""Dropping duplicates and holding rows out. Neither depends on the order of the rows."""
+
+import hashlib
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
+
+from deadpan.data.examples import Example
+from deadpan.data.labels import label_key
+
+
+def drop_duplicates(examples: Iterable[Example], key: Callable[[str], str]) -> tuple[list[Example], int]:
+    """One copy of each text, and the number of texts whose copies disagree on the label.
+
+    Such a text takes the label of most copies, and is dropped on a tie.
+    """
+    copies_by_key: dict[str, list[Example]] = defaultdict(list)
+    for example in examples:
+        copies_by_key[key(example.text)].append(example)
+
+    kept, conflicts = [], 0
+    for copies in copies_by_key.values():
+        (label, votes), *rivals = Counter(label_key(copy.label) for copy in copies).most_common(2)
+        conflicts += bool(rivals)
+        if not rivals or votes > rivals[0][1]:
+            agreeing = (copy for copy in copies if label_key(copy.label) == label)
+            kept.append(min(agreeing, key=lambda copy: (_group(copy), copy.text, copy.label)))
+    return kept, conflicts
+
+
+def hold_out(examples: Sequence[Example], share: float, seed: int) -> tuple[list[Example], list[Example]]:
+    """The rows kept and the rows held out, stratified by label, with each group on one side.
+
+    A class of two or more groups is on both sides, however small the share.
+    """
+    labels_by_group: dict[str, set[str]] = defaultdict(set)
+    for example in examples:
+        labels_by_group[_group(example)].add(label_key(example.label))
+    strata: dict[frozenset[str], list[str]] = defaultdict(list)
+    for group, labels in labels_by_group.items():
+        strata[frozenset(labels)].append(group)
+
+    held: set[str] = set()
+    for groups in strata.values():
+        count = min(max(1, round(share * len(groups))), len(groups) - 1)
+        held.update(sorted(groups, key=lambda group: _lot(group, seed))[:count])
+    return (
+        [example for example in examples if _group(example) not in held],
+        [example for example in examples if _group(example) in held],
+    )
+
+
+def _group(example: Example) -> str:
+    return example.group or example.text
+
+
+def _lot(group: str, seed: int) -> bytes:
+    # A hash and not a shuffle, so that a row's lot is the same whatever other rows there are.
+    return hashlib.sha256(f"{seed}:{group}".encode(errors="surrogatepass")).digest()
