@@ -18,6 +18,21 @@ def measure(truth: Integers, chosen: Integers, probabilities: Floats, *, has_pos
     return answers.measure(np.ones(len(truth), dtype=np.int64))
 
 
+def measure_confusion(confusion: Integers, *, has_positive: bool) -> dict[str, float]:
+    """The metrics that need no scores, from (true class, chosen class) → rows."""
+    hits, actual, claimed = confusion.diagonal(), confusion.sum(axis=1), confusion.sum(axis=0)
+    occurring = np.flatnonzero(actual + claimed)
+    headline = [1] if has_positive else occurring
+    f1 = ratio(2 * hits, actual + claimed)
+    return {
+        "f1": float(f1[headline].mean()),
+        "macro_f1": float(f1[occurring].mean()),
+        "precision": float(ratio(hits, claimed)[headline].mean()),
+        "recall": float(ratio(hits, actual)[headline].mean()),
+        "accuracy": float(hits.sum() / actual.sum()),
+    }
+
+
 def log_loss(truth: Integers, probabilities: Floats) -> float:
     likelihoods = probabilities[np.arange(len(truth)), truth].astype(np.float64)
     return float(-np.log(likelihoods.clip(min=np.finfo(np.float64).eps)).mean())
@@ -36,7 +51,7 @@ class Answers:
     def __init__(
         self, truth: Integers, chosen: Integers, probabilities: Floats, *, has_positive: bool
     ) -> None:
-        self.rows, self._classes = probabilities.shape
+        self._classes = probabilities.shape[1]
         self._has_positive = has_positive
         self._cells = truth.astype(np.int64) * self._classes + chosen
         ranked = [1] if has_positive else np.unique(truth)
@@ -48,18 +63,9 @@ class Answers:
         return cells.astype(np.int64).reshape(self._classes, self._classes)
 
     def measure(self, counts: Integers) -> Metrics:
-        confusion = self.confusion(counts)
-        hits, actual, claimed = confusion.diagonal(), confusion.sum(axis=1), confusion.sum(axis=0)
-        occurring = np.flatnonzero(actual + claimed)
-        headline = [1] if self._has_positive else occurring
-        f1 = ratio(2 * hits, actual + claimed)
         areas = [area for ranking in self._rankings if (area := ranking.auc(counts)) is not None]
         return {
-            "f1": float(f1[headline].mean()),
-            "macro_f1": float(f1[occurring].mean()),
-            "precision": float(ratio(hits, claimed)[headline].mean()),
-            "recall": float(ratio(hits, actual)[headline].mean()),
-            "accuracy": float(hits.sum() / actual.sum()),
+            **measure_confusion(self.confusion(counts), has_positive=self._has_positive),
             "auc": float(np.mean(areas)) if areas else None,
         }
 
