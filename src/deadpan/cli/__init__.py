@@ -5,6 +5,7 @@ import sys
 
 import typer
 
+from deadpan.cli.evaluate import evaluate
 from deadpan.errors import DeadpanError
 
 app = typer.Typer(
@@ -14,6 +15,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.command()(evaluate)
 
 
 @app.callback()

@@ -1,0 +1,32 @@
+"""`deadpan evaluate`."""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+from deadpan.cli.options import Device, Encoding, Json, LabelColumn, Model, PositiveLabel, TextColumn
+
+
+def evaluate(
+    data: Annotated[str, Argument(metavar="DATA", help="A labelled file, or a corpus such as semeval18.")],
+    model: Model = None,
+    as_json: Json = False,
+    task: Annotated[
+        str | None, Option("--task", metavar="NAME", help="Score this auxiliary task, not the target.")
+    ] = None,
+    text_column: TextColumn = None,
+    label_column: LabelColumn = None,
+    positive_label: PositiveLabel = None,
+    encoding: Encoding = None,
+    device: Device = "auto",
+) -> None:
+    """Measure a model on labelled texts."""
+    from deadpan.data.datasets import ReadOptions, load_dataset
+    from deadpan.evaluation import report
+    from deadpan.model.detector import Detector
+
+    detector = Detector.load(model, device=device)
+    options = ReadOptions(text_column=text_column, label_column=label_column, encoding=encoding)
+    dataset = load_dataset(data, options, default_split="test")
+    result = report.evaluate(detector, dataset, positive_label=positive_label, task=task)
+    print(result.to_json() if as_json else result.render())
