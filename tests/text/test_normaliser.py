@@ -147,8 +147,8 @@ def test_ekphrasis_tags_get_the_forms_of_raw_text(prepared, expected):
 
 PAIRS = [
     (
-        "@Kim I don't LOVE my 7am bus... #MondayBlues",
-        "<user> i do not <allcaps> love </allcaps> my <time> bus . <repeated> <hashtag> monday blues </hashtag>",
+        "@Kim I don't LOVE 7am... #MondayBlues",
+        "<user> i do not <allcaps> love </allcaps> <time> . <repeated> <hashtag> monday blues </hashtag>",
     ),
     ('A "well-made" plan (ha) & it\'s $4.50?!?', "a well made plan ha and it ' s <money> ? ! <repeated>"),
     ("Woaaaah, 90% off on Jan 24th :-)", "woah <elongated> , <percent> off on <date> <happy>"),

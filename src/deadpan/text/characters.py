@@ -6,10 +6,9 @@ import unicodedata
 
 # Stricter than `html.unescape`, which reads "this&notthat" as "this¬that". Feeds often escape twice.
 _ENTITY = re.compile(r"&(?:amp;|#38;)*(\w{2,8}|#\d{1,7}|#[xX][0-9a-fA-F]{1,6});")
-_ARABIC_MARKS = r"\u0610-\u061a\u064b-\u0652\u0656-\u065f\u0670\u06d6-\u06ed"  # but for hamza and madda
+_ARABIC_MARKS = r"\u0610-\u061a\u064b-\u065f\u0670\u06d6-\u06ed"
 _TATWEEL, _VARIATION_SELECTORS = r"\u0640", r"\ufe00-\ufe0f"
 _ORNAMENT = re.compile(f"[{_ARABIC_MARKS}{_TATWEEL}{_VARIATION_SELECTORS}]")
-_LOOSE_HAMZA_OR_MADDA = re.compile(r"[\u0653-\u0655]")
 _PILE = re.compile(r"([^\w -~]{30})[^\w -~]+")
 
 
@@ -32,7 +31,7 @@ class _PlainForms(dict[int, str]):
         elif unicodedata.category(character) in ("Cc", "Cf", "Cs"):  # control, bidi or zero-width, surrogate
             plain = ""
         else:
-            plain = _ORNAMENT.sub("", unicodedata.normalize("NFKC", character))
+            plain = unicodedata.normalize("NFKC", character)
         self[code] = plain
         return plain
 
@@ -42,8 +41,13 @@ _PLAIN_FORMS = _PlainForms()
 
 def simplify(text: str) -> str:
     """NFKC, less invisible characters and Arabic ornament."""
-    if text.isascii() and text.isprintable():
+    if text.isprintable() and (text.isascii() or _is_plain(text)):
         return text
     text = text.translate(_PLAIN_FORMS)
     # Composing sorts each pile of combining marks in quadratic time, so piles are cut first.
-    return _LOOSE_HAMZA_OR_MADDA.sub("", unicodedata.normalize("NFC", _PILE.sub(r"\1", text)))
+    text = unicodedata.normalize("NFC", _PILE.sub(r"\1", text))
+    return _ORNAMENT.sub("", text)  # last, since a hamza that composes with its letter is no ornament
+
+
+def _is_plain(text: str) -> bool:
+    return not _ORNAMENT.search(text) and unicodedata.is_normalized("NFKC", text)
