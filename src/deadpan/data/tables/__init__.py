@@ -2,6 +2,7 @@
 
 from deadpan.data.tables.formats import FORMATS, format_of, open_table, print_table, write_table, write_text
 from deadpan.data.tables.jsonl import json_line
+from deadpan.data.tables.plain import table_of_texts
 from deadpan.data.tables.table import ExtendedTable, Row, Table, cell_text
 
 __all__ = [
@@ -14,6 +15,7 @@ __all__ = [
     "json_line",
     "open_table",
     "print_table",
+    "table_of_texts",
     "write_table",
     "write_text",
 ]

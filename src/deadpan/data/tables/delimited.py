@@ -52,8 +52,9 @@ def _allow_long_cells() -> None:
 
 def _rows(lines: Lines, separator: str, *, quoted: bool) -> Iterator[Row]:
     _allow_long_cells()
-    quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
-    reader = csv.reader(lines, delimiter=separator, quoting=quoting, strict=True)
+    reader = csv.reader(
+        lines, delimiter=separator, quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE, strict=True
+    )
     start = 1
     try:
         for cells in reader:

@@ -66,6 +66,11 @@ def open_table(
 def write_table(table: ExtendedTable, path: Path, *, encoding: str = "utf-8") -> None:
     """The file appears whole or not at all."""
     format = format_of(path)
+    if not table.source.is_whole_file and path.resolve() == Path(table.source.name).resolve():
+        raise DeadpanError(
+            f"Writing over {path} would lose what lies outside its table, such as a title, formatting or "
+            "other sheets. Write to another file."
+        )
     try:
         with whole_file(path) as draft:
             if format == "parquet":

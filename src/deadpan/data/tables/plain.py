@@ -4,7 +4,7 @@ import sys
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import chain
+from itertools import chain, repeat
 
 from deadpan.data.columns import LABEL_KEYS, TEXT_KEYS, name_key
 from deadpan.data.tables.decoding import Lines, decode
@@ -24,7 +24,7 @@ def read_plain(lines: Lines, expected: Sequence[str]) -> Table:
     has_columns = len(top) > 1 and all(filled_cells(row) > 1 for row in top)
     if has_header or has_columns:
         return read_delimited(lines, expected, "\t")
-    return _one_text_a_line(lines.name, lines, total=sum(1 for _ in lines))
+    return table_of_texts(lines.name, _texts(lines), total=sum(1 for _ in _texts(lines)))
 
 
 @contextmanager
@@ -34,7 +34,7 @@ def open_stdin(encoding: str | None, expected: Sequence[str]) -> Iterator[Table]
         first, lines = _peek(iter(Lines(STDIN, file, rewind=False)))
         is_json = is_json_object(first)
         if not (is_json or _is_header(first, expected)):
-            yield _one_text_a_line(STDIN, lines)
+            yield table_of_texts(STDIN, _texts(lines))
             return
         # A table is read twice, which a pipe does not allow.
         with tempfile.TemporaryFile("w+", encoding="utf-8", newline="") as copy:
@@ -45,9 +45,20 @@ def open_stdin(encoding: str | None, expected: Sequence[str]) -> Iterator[Table]
         file.detach()  # Or else it would close standard input.
 
 
-def _one_text_a_line(name: str, lines: Iterable[str], total: int | None = None) -> Table:
-    rows = (Row(number, [line.rstrip("\r\n")]) for number, line in enumerate(lines, 1))
-    return Table(name, ("text",), rows, total)
+def table_of_texts(name: str, texts: Iterable[str], total: int | None = None) -> Table:
+    return Table(name, ("text",), (Row(number, [text]) for number, text in enumerate(texts, 1)), total)
+
+
+def _texts(lines: Iterable[str]) -> Iterator[str]:
+    """A blank line keeps its place, so that row n is line n, unless no text follows it."""
+    blanks = 0
+    for line in lines:
+        if line.strip():
+            yield from repeat("", blanks)
+            yield line.rstrip("\r\n")
+            blanks = 0
+        else:
+            blanks += 1
 
 
 def _peek(lines: Iterator[str]) -> tuple[str, Iterator[str]]:

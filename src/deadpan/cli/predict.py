@@ -1,0 +1,119 @@
+"""`deadpan predict`"""
+
+import logging
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from deadpan.cli.options import Device, Encoding, Model, TextColumn
+from deadpan.data import tables
+from deadpan.errors import DeadpanError
+from deadpan.model.marking import Tally, mark_file
+from deadpan.model.prediction import Prediction
+from deadpan.progress import progress_bar
+
+log = logging.getLogger(__name__)
+
+
+class Format(StrEnum):
+    table = "table"
+    csv = "csv"
+    jsonl = "jsonl"
+
+
+def predict(
+    texts: Annotated[list[str] | None, Argument(metavar="[TEXT]...", help="Texts to score.")] = None,
+    input: Annotated[
+        str | None, Option("--input", "-i", metavar="FILE", help="A file to mark; - is standard input.")
+    ] = None,
+    output: Annotated[
+        Path | None, Option("--output", "-o", metavar="FILE", help="Its extension sets its format.")
+    ] = None,
+    model: Model = None,
+    text_column: TextColumn = None,
+    format: Annotated[
+        Format | None, Option(help="For standard output. Default: table, or csv when a file is piped on.")
+    ] = None,
+    encoding: Encoding = None,
+    output_encoding: Annotated[
+        str, Option(metavar="NAME", help="Use utf-8-sig for a CSV that Excel will open.")
+    ] = "utf-8",
+    tasks: Annotated[
+        list[str] | None, Option("--task", metavar="NAME", help="Also predict this auxiliary task.")
+    ] = None,
+    device: Device = "auto",
+) -> None:
+    """Mark texts, or each row of a file, as sarcastic or not."""
+    from deadpan.model.detector import Detector
+
+    texts, tasks = texts or [], tasks or []
+    output = None if output == Path("-") else output
+    _check_arguments(texts, input, output, format)
+    format = format or (Format.table if texts or sys.stdout.isatty() else Format.csv)
+    detector = Detector.load(model, device=device)
+
+    if texts and format is Format.jsonl and not output:
+        lines = map(_json_line, texts, detector.predict(texts, tasks=tasks))
+        with _quiet_if_pipe_closes():
+            tables.write_text(lines, sys.stdout.buffer, output_encoding)
+        return
+
+    # Rows that scroll past on a terminal would tear the bar.
+    has_bar = not texts and bool(output or not sys.stdout.isatty())
+    with _quiet_if_pipe_closes(), progress_bar(shown=has_bar) as progress:
+        bar = progress.add_task("Marking", total=None)
+        tally = mark_file(
+            detector,
+            tables.table_of_texts("the command line", texts) if texts else input or "-",
+            output or "-",
+            text_column=None if texts else text_column,
+            tasks=tasks,
+            encoding=encoding,
+            output_encoding=output_encoding,
+            stdout_format=format,
+            on_progress=lambda tally: progress.update(bar, completed=tally.rows, total=tally.total),
+        )
+    _report(tally, always=bool(output or not texts))
+
+
+def _check_arguments(texts: list[str], input: str | None, output: Path | None, format: Format | None) -> None:
+    if texts and input:
+        raise DeadpanError(f"Found both the text {texts[0][:40]!r} and -i {input}. Give one or the other.")
+    if not texts and not input and sys.stdin.isatty():
+        raise DeadpanError('Nothing to score. Try: deadpan predict "Oh great." or deadpan predict -i FILE')
+    output_format = output and tables.format_of(output)
+    if output_format and format and format != output_format:
+        raise DeadpanError(f"The extension of {output} disagrees with --format {format}. Leave --format out.")
+    if len(texts) == 1 and texts[0].lower().endswith(tuple(tables.FORMATS)) and " " not in texts[0]:
+        log.warning("Scoring %r as a text. To mark a file, put -i before its name.", texts[0])
+
+
+def _json_line(text: str, prediction: Prediction) -> str:
+    record = {"text": text, **asdict(prediction)}
+    if not prediction.auxiliary:
+        del record["auxiliary"]
+    return tables.json_line(record)
+
+
+def _report(tally: Tally, *, always: bool) -> None:
+    if tally.warned:
+        log.warning("%s (%s of %s rows)", tally.first_warning, f"{tally.warned:,}", f"{tally.rows:,}")
+    if always or tally.truncated:
+        log.info(f"Rows: {tally.rows:,}; unscored: {tally.unscored:,}; truncated: {tally.truncated:,}.")
+
+
+@contextmanager
+def _quiet_if_pipe_closes() -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        # Python flushes standard output once more as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise Exit from None

@@ -1,0 +1,122 @@
+"""Marking a table: the same rows go out, each with its label and score."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from deadpan.data.columns import find_text_column, name_key
+from deadpan.data.tables import ExtendedTable, Row, Table, cell_text, open_table, print_table, write_table
+from deadpan.model.prediction import Prediction
+
+if TYPE_CHECKING:
+    from deadpan.model.detector import Detector
+
+CHUNK_ROWS = 2048
+CHUNK_CHARACTERS = 4_000_000
+
+
+@dataclass
+class Tally:
+    """How far marking has got. `total` is None where the input's length is unknown, as on a pipe."""
+
+    total: int | None = None
+    rows: int = 0
+    unscored: int = 0
+    truncated: int = 0
+    warned: int = 0
+    first_warning: str | None = None
+
+    def add(self, predictions: Iterable[Prediction]) -> None:
+        for prediction in predictions:
+            self.rows += 1
+            self.unscored += prediction.error is not None
+            self.truncated += prediction.truncated
+            self.warned += prediction.warning is not None
+            self.first_warning = self.first_warning or prediction.warning
+
+
+def mark_file(
+    detector: "Detector",
+    input: str | Path | Table,
+    output: str | Path,
+    *,
+    text_column: str | None = None,
+    tasks: Sequence[str] = (),
+    encoding: str | None = None,
+    output_encoding: str = "utf-8",
+    stdout_format: str = "csv",
+    on_progress: Callable[[Tally], object] = lambda tally: None,
+) -> Tally:
+    """Copy `input` to `output`, adding `label`, `score` and `error`. `-` is the standard stream."""
+    source = (
+        nullcontext(input)
+        if isinstance(input, Table)
+        else open_table(input, encoding=encoding, expected=[text_column] if text_column else [])
+    )
+    with source as table:
+        marked, tally = mark_table(
+            detector, table, text_column=text_column, tasks=tasks, on_progress=on_progress
+        )
+        if str(output) == "-":
+            print_table(marked, stdout_format, encoding=output_encoding)
+        else:
+            write_table(marked, Path(output), encoding=output_encoding)
+    return tally
+
+
+def mark_table(
+    detector: "Detector",
+    table: Table,
+    *,
+    text_column: str | None = None,
+    tasks: Sequence[str] = (),
+    on_progress: Callable[[Tally], object] = lambda tally: None,
+) -> tuple[ExtendedTable, Tally]:
+    """Lazy: rows are scored, and the tally grows, as the returned table is written."""
+    tasks = list(dict.fromkeys(tasks))
+    column = find_text_column(table, text_column)
+    detector.predict([], tasks=tasks)  # An unknown task is refused before anything is written.
+    tally = Tally(table.total)
+
+    def marked_chunks() -> Iterator[list[tuple[Row, Sequence[object]]]]:
+        on_progress(tally)
+        for rows in _chunks(table.rows):
+            predictions = detector.predict([cell_text(row.cells[column]) for row in rows], tasks=tasks)
+            tally.add(predictions)
+            on_progress(tally)
+            yield [(row, _marks(found, tasks)) for row, found in zip(rows, predictions, strict=True)]
+
+    return ExtendedTable(table, added_columns(table.columns, tasks), marked_chunks()), tally
+
+
+def added_columns(columns: Iterable[str], tasks: Sequence[str] = ()) -> dict[str, type]:
+    """The new columns' names and types. If one name is taken, all take a prefix, so that they still match."""
+    added: dict[str, type] = {"label": str, "score": float, "error": str}
+    for task in tasks:
+        added |= {f"{task}_label": str, f"{task}_score": float}
+    taken = set(map(name_key, columns))
+    while not taken.isdisjoint(map(name_key, added)):
+        added = {f"predicted_{name}": kind for name, kind in added.items()}
+    return added
+
+
+def _marks(prediction: Prediction, tasks: Sequence[str]) -> list[object]:
+    marks: list[object] = [prediction.label, prediction.score, prediction.error]
+    for task in tasks:
+        auxiliary = prediction.auxiliary.get(task, Prediction())
+        marks += [auxiliary.label, auxiliary.score]
+    return marks
+
+
+def _chunks(rows: Iterable[Row]) -> Iterator[list[Row]]:
+    chunk, characters = [], 0
+    for row in rows:
+        chunk.append(row)
+        characters += sum(len(cell_text(cell) or "") + 1 for cell in row.cells)
+        if len(chunk) == CHUNK_ROWS or characters >= CHUNK_CHARACTERS:
+            yield chunk
+            chunk, characters = [], 0
+    if chunk:
+        yield chunk
