@@ -19,7 +19,7 @@ class FakeDetector:
 
     def _answer(self, text, tasks):
         if text == "?":
-            return Prediction(error="nothing is left after cleaning")
+            return Prediction(error="the text is empty after cleaning")
         score, mood = float(text.split()[0]), text.split()[-1]
         moods = {name: 0.8 if name == mood else 0.1 for name in MOOD.names}
         return Prediction(

@@ -19,8 +19,8 @@ def test_rows_keep_their_labels_across_chunks_and_unscored_rows():
     report = report_on([("0.9", "1"), ("?", "1"), ("0.1", "0")] * 400)
 
     assert report.confusion == [[400, 0], [0, 400]]
-    assert report.unscored == {"nothing is left after cleaning": 400}
-    assert "800 of 1,200 rows scored.\n  400 left out: nothing is left after cleaning" in report.render()
+    assert report.unscored == {"the text is empty after cleaning": 400}
+    assert "800 of 1,200 rows scored.\n  400 left out: the text is empty after cleaning" in report.render()
 
 
 def test_the_detectors_own_threshold_decides():
@@ -69,7 +69,7 @@ def test_one_class_gives_null_for_auc():
 
 
 def test_nothing_scored_is_an_error_that_gives_the_reason():
-    with pytest.raises(DeadpanError, match=r"held-out.*nothing is left.*--text-column"):
+    with pytest.raises(DeadpanError, match=r"held-out.*empty after cleaning.*--text-column"):
         report_on([("?", "1"), ("?", "0")])
 
 
