@@ -5,7 +5,9 @@ import sys
 
 import typer
 
+from deadpan.cli import analyse, data
 from deadpan.cli.evaluate import evaluate
+from deadpan.cli.predict import predict
 from deadpan.errors import DeadpanError
 
 app = typer.Typer(
@@ -15,7 +17,10 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.add_typer(data.app, name="data")
+app.command()(predict)
 app.command()(evaluate)
+app.add_typer(analyse.app, name="analyse")
 
 
 @app.callback()
