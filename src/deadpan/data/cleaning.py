@@ -45,7 +45,7 @@ class Cleaner:
     def clean(
         self, dataset: Dataset, *, held_out: Sequence[Dataset], trained_on: Sequence[Dataset] = ()
     ) -> Dataset:
-        """Normalised rows without duplicates, the texts and groups of `held_out`, or the texts of `trained_on`.
+        """Normalised rows, less copies, the texts and groups of `held_out` and the texts of `trained_on`.
 
         `held_out` may be raw; `trained_on` is already clean. The labels of neither are read.
         """

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from deadpan.data.columns import find_label_column, find_text_column
+from deadpan.data.columns import find_column, find_label_column, find_text_column
 from deadpan.data.examples import Dataset, Example
 from deadpan.data.specs import CorpusSpec, FileSpec, parse_spec
 from deadpan.data.tables import Table, cell_text, open_table
@@ -74,8 +74,7 @@ def _given(*names: str | None) -> list[str]:
 
 
 def _if_present(table: Table, name: str | None) -> str | None:
-    present = {column.strip().casefold() for column in table.columns}
-    return name if name and name.strip().casefold() in present else None
+    return name if name and find_column(table, name) is not None else None
 
 
 def _without_blanks(name: str, examples: Iterable[Example]) -> Dataset:

@@ -87,8 +87,8 @@ _ENGLISH = [
         name="loant-ptacek",
         language="English",
         roles=("source",),
-        about="Tweets labelled by their hashtags, normalised by ekphrasis. Dev and test serve as the training "
-        "split unless you add train.csv (data/Ptacek/train.csv in the LOANT repository).",
+        about="Tweets labelled by their hashtags, normalised by ekphrasis. Dev and test serve as the "
+        "training split unless you add train.csv (data/Ptacek/train.csv in the LOANT repository).",
         credit="Ptáček et al. 2014; prepared by Guo et al. 2021",
         terms="MIT (the LOANT repository's licence); the owners' terms are unchecked",
         splits=("train", "dev", "test"),

@@ -14,6 +14,8 @@ from deadpan.data.splits import drop_duplicates, hold_out
 _SARCASM = {"0": "literal", "1": "sarcastic", "FALSE": "literal", "TRUE": "sarcastic"}
 _SENTIMENT = {"NEG": "negative", "NEU": "neutral", "POS": "positive"}
 _IRONY_KINDS = {"0": "literal", "1": "polarity-contrast", "2": "situational", "3": "other-irony"}
+# Part by part, so that no stray skin tone or joiner is left. Keycaps are built on ASCII digits, which stay.
+_EMOJI_TO_SPACE = {ord(part): " " for sequence in emoji.EMOJI_DATA for part in sequence if not part.isascii()}
 
 
 def loant(corpus: Corpus, split: str, task: str) -> Iterator[Example]:
@@ -60,8 +62,8 @@ def idat(corpus: Corpus, split: str, task: str) -> list[Example]:
     with corpus.file("training.csv").open(encoding="utf-8-sig", newline="") as file:
         rows = filter(None, csv.reader(file, delimiter="\t"))
         examples = [Example(text, _SARCASM[label]) for _, text, label in rows]
-    # Exact copies only, so that no change to the normaliser moves a row to another split.
-    distinct, _ = drop_duplicates(examples, str.strip)
+    # A key of its own, so that no change to the normaliser moves a row to another split.
+    distinct, _ = drop_duplicates(examples, lambda text: re.sub(r"https?://\S+|@\w+|[\W_]", "", text))
     return fixed_split(distinct, split)
 
 
@@ -78,7 +80,7 @@ def arabic_sentiment(corpus: Corpus, split: str, task: str) -> Iterator[Example]
     trained_on = {example.text for example in train}
     for label in ("negative", "positive"):
         for _, tweet in _unquoted(corpus.file(f"{split}_Arabic_tweets_{label}_20190413.tsv")):
-            text = " ".join(emoji.replace_emoji(tweet, " ").split())  # The emoji made the label.
+            text = " ".join(tweet.translate(_EMOJI_TO_SPACE).split())  # The emoji made the label.
             if text not in trained_on:
                 yield Example(text, label)
 
