@@ -8,6 +8,7 @@ import typer
 from deadpan.cli import analyse, data
 from deadpan.cli.evaluate import evaluate
 from deadpan.cli.predict import predict
+from deadpan.cli.train import presets, pretrain, train
 from deadpan.errors import DeadpanError
 
 app = typer.Typer(
@@ -20,6 +21,9 @@ app = typer.Typer(
 app.add_typer(data.app, name="data")
 app.command()(predict)
 app.command()(evaluate)
+app.command()(train)
+app.command()(pretrain)
+app.command()(presets)
 app.add_typer(analyse.app, name="analyse")
 
 

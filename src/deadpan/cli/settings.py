@@ -1,0 +1,57 @@
+"""The options that `train` and `pretrain` share."""
+
+import tomllib
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+from deadpan.errors import DeadpanError
+
+Out = Annotated[Path, Option("--out", metavar="DIR", help="The folder to write.")]
+EncoderName = Annotated[
+    str | None,
+    Option(
+        "--encoder", metavar="NAME", help="A Hugging Face name or folder. By default it suits the language."
+    ),
+]
+Epochs = Annotated[float | None, Option("--epochs", metavar="N", help="Passes over the data.")]
+MaxSteps = Annotated[
+    int | None, Option("--max-steps", metavar="N", help="The schedule's length, in place of epochs.")
+]
+BatchSize = Annotated[int | None, Option("--batch-size", metavar="N", help="Rows of each task in a step.")]
+LearningRate = Annotated[
+    float | None, Option("--learning-rate", metavar="X", help="By default it suits the encoder's size.")
+]
+Seed = Annotated[
+    int | None, Option("--seed", metavar="S", help="Decides the dev split, the batches and new weights.")
+]
+TrainingDevice = Annotated[str | None, Option("--device", metavar="NAME", help="auto, cpu or cuda.")]
+ConfigFile = Annotated[
+    Path | None, Option("--config", metavar="FILE", help="Settings in TOML. Options win over them.")
+]
+Assignments = Annotated[
+    list[str] | None,
+    Option("--set", metavar="NAME=VALUE", help="Any setting of docs/settings.md, such as look_ahead=0.5."),
+]
+Resume = Annotated[bool, Option("--resume", help="Go on from the last checkpoint of a stopped run.")]
+Overwrite = Annotated[bool, Option("--overwrite", help="Replace an earlier result or stopped run.")]
+
+
+def assigned(assignments: Sequence[str] | None) -> list[dict[str, Any]]:
+    """Each `--set` is a line of TOML, in which text needs no quotes."""
+    layers = []
+    for assignment in assignments or []:
+        name, equals, value = assignment.partition("=")
+        if not equals:
+            raise DeadpanError(f"--set {assignment} has no value. Write it as NAME=VALUE.")
+        setting: Any
+        try:
+            setting = tomllib.loads(f"value = {value}")["value"]
+        except tomllib.TOMLDecodeError:
+            setting = value
+        for part in reversed(name.strip().split(".", 1)):
+            setting = {part: setting}
+        layers.append(setting)
+    return layers

@@ -1,0 +1,74 @@
+"""`deadpan.json`: what a model folder holds and what its outputs mean. See docs/model-format.md."""
+
+import json
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field, JsonValue
+
+from deadpan.errors import DeadpanError
+from deadpan.model.calibration import Calibration
+from deadpan.text.normaliser import Normaliser
+
+FORMAT_VERSION = 1
+MANIFEST_FILE = "deadpan.json"
+TOKENIZER_FILE = "tokenizer.json"
+
+
+class _Record(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class Head(_Record):
+    """One output of the graph."""
+
+    task: str
+    labels: tuple[str, ...]
+    calibration: Calibration
+
+
+class GraphFile(_Record):
+    """An ONNX graph from `input_ids` (texts, length), with no padding, to each head's logits."""
+
+    file: str
+    precision: Literal["int8", "float32"]
+    batched: bool  # whether a text's logits are the same beside other texts
+    probes: tuple[tuple[float, ...], ...]  # the target's probabilities for each of `probe_texts`
+
+
+class Manifest(_Record):
+    format_version: int = FORMAT_VERSION
+    heads: tuple[Head, ...] = Field(min_length=1)  # the target, then the auxiliary tasks
+    normaliser: Normaliser
+    max_length: int
+    graphs: tuple[GraphFile, ...] = Field(min_length=1)  # the fastest on a CPU first
+    probe_texts: tuple[str, ...]
+    sizes: dict[str, int]  # bytes of each file that prediction reads
+    provenance: dict[str, JsonValue]  # how the model was made; never read by prediction
+
+    def write(self, folder: Path) -> None:
+        (folder / MANIFEST_FILE).write_text(self.model_dump_json(indent=2) + "\n", encoding="utf-8")
+
+    @classmethod
+    def read(cls, folder: Path) -> "Manifest":
+        """Also checks that the folder's other files are whole."""
+        path = folder / MANIFEST_FILE
+        if not path.is_file():
+            found = f"holds no {MANIFEST_FILE}" if folder.is_dir() else "is not a folder"
+            raise DeadpanError(f"{folder} {found}. Give the folder that `deadpan train --out` wrote.")
+        try:
+            fields = json.loads(path.read_bytes())
+            if fields["format_version"] > FORMAT_VERSION:
+                raise DeadpanError(
+                    f"{folder} has model format {fields['format_version']}, and this Deadpan reads "
+                    f"up to {FORMAT_VERSION}. Upgrade Deadpan."
+                )
+            manifest = cls.model_validate(fields)
+        except (ValueError, KeyError, TypeError) as error:
+            raise DeadpanError(f"{path} is damaged ({error}). Copy the model folder again.") from error
+        for name, size in manifest.sizes.items():
+            file = folder / name
+            if not file.is_file() or file.stat().st_size != size:
+                found = f"has {file.stat().st_size:,} bytes" if file.is_file() else "is missing"
+                raise DeadpanError(f"{file} {found}, and should have {size:,}. Copy the model folder again.")
+        return manifest

@@ -1,0 +1,24 @@
+"""The rows of one training step."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from torch import Tensor
+
+from deadpan.text.tokens import Ids
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Rows of one or more tasks, which go through the encoder together."""
+
+    texts: list[Ids]
+    classes: Tensor  # (texts,)
+    tasks: Tensor  # (texts,) each row's task, which is also its domain
+    names: Mapping[int, str]  # of the tasks in this step
+    sizes: Mapping[int, int]  # each task's rows in the whole step, of which this batch may be a piece
+
+    def piece(self, index: int, pieces: int) -> "Batch":
+        """Losses are divided by `sizes`, so the gradients of the pieces add up to those of the whole."""
+        rows = slice(index, None, pieces)
+        return Batch(self.texts[rows], self.classes[rows], self.tasks[rows], self.names, self.sizes)

@@ -1,0 +1,62 @@
+"""A run's state in one safetensors file. Schedules, rows and dropout follow from the step, and need no place."""
+
+import json
+from collections import defaultdict
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save_file
+from torch import Tensor
+from torch.optim import Optimizer
+
+from deadpan.atomic import whole_file
+from deadpan.errors import DeadpanError
+
+CHECKPOINT_VERSION = 1
+Weights = dict[str, Tensor]
+
+
+@dataclass
+class Progress:
+    step: int = 0  # steps done
+    best_step: int = 0
+    best_merit: list[float] = field(default_factory=list)
+    checks_since_best: int = 0
+
+
+def save_checkpoint(
+    path: Path, progress: Progress, weights: Weights, best: Weights, optimiser: Optimizer
+) -> None:
+    tensors = {f"best/{name}": weight for name, weight in best.items()}
+    for name, weight in weights.items():
+        tensors[f"weight/{name}"] = weight
+        tensors |= {f"{part}/{name}": value for part, value in optimiser.state.get(weight, {}).items()}
+    record = json.dumps({"format_version": CHECKPOINT_VERSION, **asdict(progress)})
+    with whole_file(path) as draft:
+        save_file({name: tensor.contiguous() for name, tensor in tensors.items()}, draft, {"deadpan": record})
+
+
+def load_checkpoint(path: Path, weights: Weights, optimiser: Optimizer) -> tuple[Progress, Weights]:
+    """Restores `weights` and `optimiser` in place, and returns the progress and the best weights."""
+    parts: dict[str, Weights] = defaultdict(dict)
+    try:
+        with safe_open(path, "pt") as file:
+            record = json.loads(file.metadata()["deadpan"])
+            for key in file.keys():  # noqa: SIM118 (not a dict)
+                part, name = key.split("/", 1)
+                parts[part][name] = file.get_tensor(key)
+    except SafetensorError as error:
+        raise DeadpanError(f"{path} is damaged ({error}). Start again with --overwrite.") from error
+    if (version := record.pop("format_version")) > CHECKPOINT_VERSION:
+        raise DeadpanError(
+            f"{path} has checkpoint format {version}, which is newer than this Deadpan. Upgrade."
+        )
+    saved, best = parts.pop("weight"), parts.pop("best", {})
+    for name, weight in weights.items():
+        weight.data.copy_(saved[name])
+        if state := {
+            part: values[name].to(weight.device) for part, values in parts.items() if name in values
+        }:
+            optimiser.state[weight] = state
+    return Progress(**record), best

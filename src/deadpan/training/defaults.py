@@ -1,0 +1,76 @@
+"""The settings that are chosen from the data and the encoder when a user gives none."""
+
+import logging
+from typing import Any, TypeVar, get_args
+
+from deadpan.data.tasks import TrainingData
+from deadpan.errors import DeadpanError
+from deadpan.training.config import Baseline, LoopConfig, TrainConfig
+from deadpan.training.methods import METHODS
+
+log = logging.getLogger(__name__)
+
+ENGLISH_ENCODER = "FacebookAI/roberta-base"
+MULTILINGUAL_ENCODER = "FacebookAI/xlm-roberta-base"
+_BASELINES = get_args(Baseline)
+
+Config = TypeVar("Config", bound=LoopConfig)
+
+
+def filled(config: Config, **defaults: Any) -> Config:
+    return config.model_copy(update={k: value for k, value in defaults.items() if getattr(config, k) is None})
+
+
+def encoder_for(arabic_share: float) -> str:
+    """An English vocabulary spells Arabic byte by byte, so even a little of it decides."""
+    return MULTILINGUAL_ENCODER if arabic_share >= 0.05 else ENGLISH_ENCODER
+
+
+def learning_rate_for(size: int) -> float:
+    """3e-5 at BERT-base's width of 768, and 1e-4 at MiniLM's 384."""
+    return float(f"{min(3e-5 * (768 / size) ** 1.75, 1e-3):.1e}")
+
+
+def with_method(config: TrainConfig) -> TrainConfig:
+    """Choose the method, and leave out what it cannot use, so that one command line serves every method."""
+    if config.data is None:
+        raise DeadpanError("There is no data to train on. Give a labelled file or a corpus name.")
+    config = filled(config, method="loant" if config.source else "mtl" if config.aux else "single")
+    if config.method in _BASELINES:
+        unused = ["source", "aux", "encoder", "pretrain", "freeze_layers"]
+        unused += ["word_vectors", "head"] if config.method == "svm" else []
+    else:
+        unused = ["word_vectors", *(["source", "aux"] if config.method == "single" else [])]
+        if METHODS[str(config.method)].needs_source and not config.source:
+            raise DeadpanError(
+                f"The method {config.method} needs a source. Add --source, or use --method single."
+            )
+        if config.method == "mtl" and not (config.source or config.aux):
+            raise DeadpanError(
+                "The method mtl needs a second task. Add --source or --aux, or use --method single."
+            )
+    for name in unused:
+        if getattr(config, name):
+            log.warning("The method %s does not use %s, which is left out.", config.method, name)
+    if {"source", "aux"} <= set(unused):
+        unused.append("weights")
+    return config.model_copy(update={name: TrainConfig.model_fields[name].default for name in unused})
+
+
+def with_data(config: TrainConfig, data: TrainingData) -> TrainConfig:
+    names = [task.name for task in data.tasks]
+    if unknown := sorted(config.weights.keys() - set(names)):
+        raise DeadpanError(
+            f"weights names the task {unknown[0]!r}. This run's tasks are: {', '.join(names)}."
+        )
+    if config.method in _BASELINES:
+        embedding, hidden = (300, 500) if config.method == "gru" else (100, 100)
+        config = filled(config, embedding_size=embedding, hidden_size=hidden, epochs=10.0)
+        return filled(config, head="linear", dropout=0.5, learning_rate=1e-3, look_ahead=0.0)
+    config = filled(config, encoder=encoder_for(data.arabic_share), head="shared-private", dropout=0.1)
+    return filled(config, look_ahead=METHODS[str(config.method)].look_ahead)
+
+
+def with_encoder(config: Config, size: int, max_length: int) -> Config:
+    config = filled(config, learning_rate=learning_rate_for(size), max_length=max_length)
+    return filled(config, head_learning_rate=config.learning_rate)

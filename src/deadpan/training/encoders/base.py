@@ -1,0 +1,68 @@
+"""What the network asks of an encoder, and the ordinary way to batch texts of different lengths."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from deadpan.model.manifest import TOKENIZER_FILE
+from deadpan.text.tokens import Ids, Tokeniser
+
+
+def length_buckets(lengths: Sequence[int], device: torch.device) -> list[list[int]]:
+    """Row numbers, longest first. A bucket ends once its padding costs about as much as another call."""
+    allowance = 64 if device.type == "cpu" else 4096
+    buckets: list[list[int]] = []
+    padding = 0
+    for row in sorted(range(len(lengths)), key=lambda row: -lengths[row]):
+        if not buckets or (padding := padding + lengths[buckets[-1][0]] - lengths[row]) > allowance:
+            buckets.append([])
+            padding = 0
+        buckets[-1].append(row)
+    return buckets
+
+
+def pad(texts: Sequence[Ids], pad_id: int, device: torch.device) -> tuple[Tensor, Tensor]:
+    """Ids and a mask that is true on real tokens, both (texts, longest)."""
+    lengths = np.array([len(text) for text in texts])
+    mask = np.arange(lengths.max()) < lengths[:, None]
+    ids = np.full(mask.shape, pad_id)
+    ids[mask] = np.concatenate(texts)
+    return torch.from_numpy(ids).to(device), torch.from_numpy(mask).to(device)
+
+
+class Encoder(nn.Module):
+    """Batches are drawn at random and bucketed here, so that no batch is all short texts or all long ones."""
+
+    def __init__(self, tokeniser: Tokeniser, size: int, pad_id: int = 0) -> None:
+        super().__init__()
+        self.tokeniser, self.size, self.pad_id = tokeniser, size, pad_id
+
+    @property
+    def device(self) -> torch.device:
+        return next(self.parameters()).device
+
+    def read(self, ids: Tensor, mask: Tensor) -> Tensor:
+        """(texts, length) twice → (texts, size). Padding comes last."""
+        raise NotImplementedError
+
+    def forward(self, texts: Sequence[Ids]) -> Tensor:
+        buckets = length_buckets([len(text) for text in texts], self.device)
+        z = [self.read(*pad([texts[row] for row in rows], self.pad_id, self.device)) for rows in buckets]
+        return torch.cat(z)[torch.from_numpy(np.argsort(np.concatenate(buckets)))]
+
+    @contextmanager
+    def reading_only(self, texts: Iterable[Ids]) -> Iterator[None]:
+        """A promise that no other text comes inside the block. An encoder may use it to save work."""
+        yield
+
+    def stored(self) -> nn.Module:
+        """The module whose weights make up `model.safetensors`."""
+        return self
+
+    def describe(self, folder: Path) -> None:
+        """Write what goes with the weights."""
+        (folder / TOKENIZER_FILE).write_text(self.tokeniser.definition, encoding="utf-8", newline="\n")

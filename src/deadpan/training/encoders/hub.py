@@ -1,0 +1,85 @@
+"""Loading Hugging Face encoders, by name or folder."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+from huggingface_hub import try_to_load_from_cache
+from transformers import AutoConfig, AutoTokenizer, PreTrainedModel
+from transformers.utils import logging as hub_logging
+
+from deadpan.errors import DeadpanError
+from deadpan.text.tokens import Tokeniser
+
+DEFAULT_MAX_LENGTH = 128
+_USABLE = "Give a BERT-like encoder: a name such as FacebookAI/roberta-base, or a folder that holds one."
+
+
+@dataclass(frozen=True)
+class Pretrained:
+    model: PreTrainedModel
+    tokenizer: Any
+    tokeniser: Tokeniser
+    new_weights: set[str]  # those that the checkpoint lacks
+    revision: str | None
+
+
+@contextmanager
+def quietly() -> Iterator[None]:
+    """transformers reports every head that it drops or adds, and here that is always meant."""
+    verbosity = hub_logging.get_verbosity()
+    hub_logging.set_verbosity_error()
+    previous_hook = hub_logging.set_tqdm_hook(
+        lambda factory, arguments, options: factory(*arguments, **options | {"disable": True})
+    )
+    try:
+        yield
+    finally:
+        hub_logging.set_verbosity(verbosity)
+        hub_logging.set_tqdm_hook(previous_hook)
+
+
+def load_pretrained(kind: Any, name: str, revision: str | None, max_length: int | None) -> Pretrained:
+    """`kind` is one of transformers' `AutoModel` classes."""
+    try:
+        with quietly():
+            config = AutoConfig.from_pretrained(name, revision=revision, trust_remote_code=False)
+            tokenizer = AutoTokenizer.from_pretrained(name, revision=revision, trust_remote_code=False)
+            if config.is_encoder_decoder or getattr(config, "is_decoder", False):
+                raise DeadpanError(f"{name} is a {config.model_type} model with a decoder. {_USABLE}")
+            model, report = kind.from_pretrained(
+                name, config=config, revision=revision, dtype=torch.float32, output_loading_info=True
+            )
+    except (OSError, ValueError, ImportError) as error:
+        reason = str(error).strip().splitlines()[0]
+        raise DeadpanError(f"The encoder {name} does not load: {reason} {_USABLE}") from error
+    if not tokenizer.is_fast or len(tokenizer) <= len(tokenizer.all_special_ids):
+        raise DeadpanError(f"{name} has no tokenizer that can be saved as tokenizer.json. {_USABLE}")
+
+    limit = _longest_input(model, tokenizer)
+    if max_length and max_length > limit:
+        raise DeadpanError(f"max_length is {max_length}, and {name} reads at most {limit} tokens. Lower it.")
+    tokeniser = Tokeniser(tokenizer.backend_tokenizer.to_str(), max_length or min(limit, DEFAULT_MAX_LENGTH))
+    if tokeniser("a").ids[0] not in tokenizer.all_special_ids:
+        raise DeadpanError(f"{name} opens a text with no [CLS] token to read it from. {_USABLE}")
+    return Pretrained(model, tokenizer, tokeniser, set(report["missing_keys"]), _commit(name, revision))
+
+
+def position_offset(model: PreTrainedModel) -> int:
+    """RoBERTa and its kin number positions from just after the padding id."""
+    table = getattr(getattr(model.base_model, "embeddings", None), "position_embeddings", None)
+    padding: int | None = getattr(table, "padding_idx", None)
+    return 0 if padding is None else padding + 1
+
+
+def _longest_input(model: PreTrainedModel, tokenizer: Any) -> int:
+    positions = getattr(model.config, "max_position_embeddings", None)
+    return int(positions - position_offset(model) if positions else tokenizer.model_max_length)
+
+
+def _commit(name: str, revision: str | None) -> str | None:
+    cached = None if Path(name).is_dir() else try_to_load_from_cache(name, "config.json", revision=revision)
+    return Path(cached).parent.name if isinstance(cached, str) else None

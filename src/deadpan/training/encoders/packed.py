@@ -1,0 +1,100 @@
+"""The fast path for BERT-like encoders. It computes what their own forward pass does, and less besides."""
+
+import hashlib
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+import torch
+from torch import Tensor
+from torch.nn.functional import dropout, gelu, scaled_dot_product_attention
+from torch.utils.checkpoint import checkpoint
+
+from deadpan.text.tokens import Ids
+from deadpan.training.encoders.anatomy import Layer, embeddings_of, layers_of
+from deadpan.training.encoders.cache import StateCache
+from deadpan.training.encoders.hub import Pretrained
+from deadpan.training.encoders.packing import Packing
+from deadpan.training.encoders.transformer import TransformerEncoder
+
+
+class PackedEncoder(TransformerEncoder):
+    def __init__(self, pretrained: Pretrained) -> None:
+        super().__init__(pretrained)
+        self._layers = layers_of(self.model)
+        self._frozen = 0
+        self._cache: StateCache | None = None
+        self._recomputes = False
+
+    def forward(self, texts: Sequence[Ids]) -> Tensor:
+        packing = Packing(texts, self.device)
+        if self._cache:
+            states = self._cache.states(texts, self._run_frozen).to(self.device, self.model.dtype)
+        else:
+            states = self._embed(packing, self.training)
+        for layer in self._layers[self._frozen :]:
+            # Only [CLS] leaves the last layer, so it needs one query and one feed-forward a text.
+            run = partial(
+                _run_layer, layer, packing, training=self.training, firsts=layer is self._layers[-1]
+            )
+            states = checkpoint(run, states, use_reentrant=False) if self._recomputes else run(states)
+        return states
+
+    def freeze(self, layers: int, cache: Path) -> None:
+        """Frozen layers run without dropout, and so only once for each text."""
+        super().freeze(layers, cache)
+        identity = hashlib.sha256(f"{layers} {self._layers[0].heads}".encode())
+        for name, weight in self.model.named_parameters():
+            if not weight.requires_grad and not name.startswith("pooler."):
+                identity.update(weight.detach().cpu().contiguous().numpy().data)
+        self._frozen, self._cache = layers, StateCache(cache, identity.hexdigest())
+
+    def recompute_activations(self) -> None:
+        self._recomputes = True
+
+    def _embed(self, packing: Packing, training: bool) -> Tensor:
+        tables = embeddings_of(self.model)
+        states = tables.words(packing.ids) + tables.positions(packing.positions + tables.first_position)
+        if tables.segments is not None:
+            states = states + tables.segments.weight[0]
+        return dropout(tables.norm(states), tables.dropout, training)
+
+    @torch.no_grad()
+    def _run_frozen(self, texts: Sequence[Ids]) -> Sequence[Tensor]:
+        packing = Packing(texts, self.device)
+        states = self._embed(packing, training=False)
+        for layer in self._layers[: self._frozen]:
+            states = _run_layer(layer, packing, states, training=False, firsts=False)
+        return states.split(packing.lengths)
+
+
+def _run_layer(layer: Layer, packing: Packing, states: Tensor, *, training: bool, firsts: bool) -> Tensor:
+    """(tokens, size) → (tokens, size) or, with `firsts`, (texts, size)."""
+    asking = states[packing.starts] if firsts else states
+
+    def by_head(bucket: Tensor) -> Tensor:
+        return bucket.unflatten(-1, (layer.heads, -1)).transpose(1, 2)  # (texts, heads, width, size / heads)
+
+    attended = [
+        scaled_dot_product_attention(
+            by_head(query),
+            by_head(key),
+            by_head(value),
+            mask[:, None, None],
+            layer.attention_dropout * training,
+        )
+        .transpose(1, 2)
+        .flatten(2)
+        for query, key, value, mask in zip(
+            packing.to_buckets(layer.query(asking), firsts=firsts),
+            packing.to_buckets(layer.key(states)),
+            packing.to_buckets(layer.value(states)),
+            packing.masks,
+            strict=True,
+        )
+    ]
+    mixed = layer.mix(packing.from_buckets(attended, firsts=firsts))
+    states = layer.mix_norm(asking + dropout(mixed, layer.mix_dropout, training))
+    fed = layer.contract(gelu(layer.expand(states)))
+    normed: Tensor = layer.contract_norm(states + dropout(fed, layer.contract_dropout, training))
+    return normed

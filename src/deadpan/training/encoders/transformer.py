@@ -1,0 +1,89 @@
+"""Any Hugging Face encoder, through its own forward pass."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import torch
+from torch import Tensor, nn
+
+from deadpan.errors import DeadpanError
+from deadpan.text.tokens import Ids
+from deadpan.training.encoders.base import Encoder
+from deadpan.training.encoders.hub import Pretrained
+
+
+class TransformerEncoder(Encoder):
+    def __init__(self, pretrained: Pretrained) -> None:
+        model = pretrained.model
+        super().__init__(
+            pretrained.tokeniser, model.config.hidden_size, pretrained.tokenizer.pad_token_id or 0
+        )
+        self.model = model
+        self.tokenizer = pretrained.tokenizer
+        self.revision = pretrained.revision
+        self.depth: int = model.config.num_hidden_layers
+        if isinstance(pooler := getattr(model, "pooler", None), nn.Module):
+            pooler.requires_grad_(False)  # `z` is read before it
+
+    def read(self, ids: Tensor, mask: Tensor) -> Tensor:
+        states: Tensor = self.model(input_ids=ids, attention_mask=mask.long())[0]
+        return states[:, 0]
+
+    def freeze(self, layers: int, cache: Path) -> None:
+        """Stop training the embeddings and the lowest `layers` layers."""
+        stacks = [m for m in self.model.modules() if isinstance(m, nn.ModuleList) and len(m) == self.depth]
+        if not stacks or layers >= self.depth:
+            raise DeadpanError(
+                f"freeze_layers is {layers}, and this encoder can freeze at most "
+                f"{self.depth - 1 if stacks else 0}. Lower it."
+            )
+        for module in [
+            getattr(self.model, "embeddings", self.model.get_input_embeddings()),
+            *stacks[0][:layers],
+        ]:
+            module.requires_grad_(False)
+
+    def recompute_activations(self) -> None:
+        if not self.model.supports_gradient_checkpointing:
+            raise DeadpanError("This encoder has no gradient checkpointing. Use accumulate to save memory.")
+        self.model.gradient_checkpointing_enable({"use_reentrant": False})
+
+    @contextmanager
+    def reading_only(self, texts: Iterable[Ids]) -> Iterator[None]:
+        """Train only the embeddings of tokens that occur.
+
+        The others get no gradient and no decay, so this is exact. In a multilingual encoder they are most of
+        the weights, and so most of the optimiser's time and memory.
+        """
+        table = self.model.get_input_embeddings()
+        if type(table) is not nn.Embedding or not table.weight.requires_grad:
+            yield
+            return
+        seen = _SeenRows(table, sorted({self.pad_id}.union(*texts)))
+        self.model.set_input_embeddings(seen)
+        try:
+            yield
+        finally:
+            table.weight.data[seen.ids] = seen.weight.data
+            self.model.set_input_embeddings(table)
+
+    def stored(self) -> nn.Module:
+        return self.model
+
+    def describe(self, folder: Path) -> None:
+        self.model.config.save_pretrained(folder)
+        self.tokenizer.save_pretrained(folder)
+        super().describe(folder)
+
+
+class _SeenRows(nn.Embedding):
+    def __init__(self, table: nn.Embedding, ids: list[int]) -> None:
+        padding = ids.index(table.padding_idx) if table.padding_idx in ids else None
+        super().__init__(len(ids), table.embedding_dim, padding, _weight=table.weight.detach()[ids])
+        self.ids = ids
+        self.row_of = torch.full((table.num_embeddings,), -1, device=self.weight.device)
+        self.row_of[ids] = torch.arange(len(ids), device=self.weight.device)
+
+    def forward(self, input: Tensor) -> Tensor:
+        return super().forward(self.row_of[input])

@@ -1,0 +1,91 @@
+"""How far a graph's scores are from the trained network's, and the fastest graph that stays close."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from deadpan.model.calibration import Calibration, Floats
+from deadpan.model.runtime import INPUT, Runtime, open_session
+from deadpan.text.tokens import Ids
+from deadpan.training.export.graph import Graph, Place, store
+from deadpan.training.export.int8 import Int8Product, find_products, quantise, with_int8
+
+log = logging.getLogger(__name__)
+
+DRIFT_LIMIT = 0.015
+FLIP_LIMIT = 0.02
+_SAMPLE_TOKENS = 1000
+
+
+class Agreement(NamedTuple):
+    drift: float  # mean difference in probability
+    flipped: float  # share of labels
+
+    @property
+    def holds(self) -> bool:
+        return self.drift < DRIFT_LIMIT and self.flipped < FLIP_LIMIT
+
+
+@dataclass(frozen=True)
+class Reference:
+    """The trained network's logits for some dev texts."""
+
+    texts: Sequence[Ids]
+    logits: Floats
+    calibration: Calibration
+
+    def compare(self, runtime: Runtime) -> Agreement:
+        theirs = self.calibration.probabilities(runtime.logits(self.texts)[0])
+        ours = self.calibration.probabilities(self.logits)
+        flips = self.calibration.choose(theirs) != self.calibration.choose(ours)
+        return Agreement(float(np.abs(theirs - ours).max(axis=1).mean()), float(flips.mean()))
+
+
+def write_int8(
+    path: Path, graph: Graph, places: Mapping[str, Place], reference: Reference, samples: Sequence[Ids]
+) -> dict[str, float] | None:
+    """Return the worst products to full precision, one by one, until the scores hold.
+
+    Gives the figures of the graph that it wrote. Once half the products are back, int8 is not worth a file.
+    """
+    ranked = sorted(_quantise_all(path, graph, places, samples), key=lambda product: product.error)
+    weights = path.with_suffix(".safetensors")
+    for count in range(len(ranked), len(ranked) // 2, -1):
+        kept = ranked[:count]
+        stored = store(
+            weights, {name: array for product in kept for name, array in product.named_arrays().items()}
+        )
+        with_int8(graph, kept).save(path, {**places, **stored})
+        agreement = reference.compare(Runtime(path, batched=False))
+        log.info(
+            "int8 in %d of %d matrix products: dev scores move by %.4f, and %.1f%% of labels flip.",
+            *(count, len(ranked), agreement.drift, 100 * agreement.flipped),
+        )
+        if agreement.holds:
+            return {"int8_products": count, "products": len(ranked), **agreement._asdict()}
+    path.unlink(missing_ok=True)
+    weights.unlink(missing_ok=True)
+    return None
+
+
+def _quantise_all(
+    path: Path, graph: Graph, places: Mapping[str, Place], samples: Sequence[Ids]
+) -> list[Int8Product]:
+    if not (products := find_products(graph)):
+        return []
+    taps = sorted({product.input for product in products})
+    graph.save(path, places, taps=taps)
+    session = open_session(path)
+    enough = int(np.searchsorted(np.cumsum([len(text) for text in samples]), _SAMPLE_TOKENS))
+    inputs = [
+        dict(zip(taps, session.run(taps, {INPUT: np.array([text])}), strict=True))
+        for text in samples[: max(enough, 16)]
+    ]
+    return [
+        quantise(product, [text[product.input].reshape(-1, len(product.weight)) for text in inputs])
+        for product in products
+    ]

@@ -1,0 +1,149 @@
+"""Writing a model folder. docs/model-format.md describes the result."""
+
+import logging
+from collections.abc import Mapping
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Literal
+
+import numpy as np
+import torch
+from pydantic import JsonValue
+
+from deadpan.data.tasks import TrainingData
+from deadpan.errors import DeadpanError
+from deadpan.model.calibration import Calibration, Floats
+from deadpan.model.manifest import TOKENIZER_FILE, GraphFile, Head, Manifest
+from deadpan.model.runtime import Runtime
+from deadpan.training.encoders.base import Encoder
+from deadpan.training.encoders.packed import PackedEncoder
+from deadpan.training.encoders.transformer import TransformerEncoder
+from deadpan.training.export.agreement import Reference, write_int8
+from deadpan.training.export.graph import Graph, Place, store
+from deadpan.training.export.layers import LayerWriter
+from deadpan.training.export.tracing import trace
+from deadpan.training.network import Network
+
+log = logging.getLogger(__name__)
+
+_FLOAT_GRAPH, _INT8_GRAPH = "float32.onnx", "int8.onnx"
+_MOST_REFERENCE_TEXTS = 2000
+# Invented, so that no text of the user's goes into a folder that they may share.
+_PROBES = (
+    "Oh lovely, the lift is broken again.",
+    "The parcel arrived a day early, thank you!",
+    "I just LOVE being on hold for an hour",
+    "The meeting starts at ten.",
+    "يا سلام، انقطعت الكهرباء من جديد",
+    "وصل الطلب في موعده، شكرا لكم",
+)
+
+
+def write_model(
+    folder: Path,
+    network: Network,
+    data: TrainingData,
+    calibration: Calibration,
+    provenance: Mapping[str, JsonValue],
+    dev_logits: Floats | None,
+    *,
+    quantise: bool,
+) -> None:
+    """`dev_logits` spares running the network on dev again, where the caller has them."""
+    encoder, tokenise = network.encoder, network.encoder.tokeniser
+    dev_ids = [tokenise(text).ids for text in data.dev.texts]
+    if dev_logits is None:
+        dev_logits = network.score(dev_ids, exact=True).numpy()
+    rows = np.random.default_rng(0).permutation(len(dev_ids))[:_MOST_REFERENCE_TEXTS]
+    reference = Reference([dev_ids[row] for row in rows], dev_logits[rows], calibration)
+
+    network.cpu()
+    encoder.describe(folder)
+    places = _store_encoder(folder, encoder)
+    others = {name: each for name, each in network.named_parameters() if not name.startswith("encoder.")}
+    places |= store(
+        folder / "heads.safetensors", {name: each.numpy(force=True) for name, each in others.items()}
+    )
+
+    graph = Graph()
+    writer = LayerWriter(graph, network)
+    z = writer.bert(encoder) if isinstance(encoder, PackedEncoder) else trace(graph, encoder)
+    heads = []
+    for index, task in enumerate(data.tasks):
+        if task.role != "source":
+            names = task.labels.names
+            # Auxiliary tasks train at their own base rates, and have no dev set to calibrate on.
+            as_trained = Calibration(
+                bias=(0.0,) * len(names), threshold=0.5 if task.labels.has_positive else None
+            )
+            heads.append(Head(task=task.name, labels=names, calibration=as_trained if index else calibration))
+            graph.outputs[writer.head(index, z)] = len(names)
+    graph.save(folder / _FLOAT_GRAPH, places)
+    _check_float(folder / _FLOAT_GRAPH, reference)
+
+    int8 = None
+    if quantise:
+        train = data.tasks[0].train.texts
+        samples = [tokenise(text).ids for text in train[:: max(1, len(train) // 100)]]
+        int8 = write_int8(folder / _INT8_GRAPH, graph, places, reference, samples)
+    if not int8:
+        log.info("The model is saved in full precision only.")
+
+    probes = tuple(map(data.normaliser, _PROBES))
+
+    def described(file: str, precision: Literal["int8", "float32"]) -> GraphFile:
+        # Dynamic int8 takes one scale for all the texts of a call, so each text gets a call of its own.
+        batched = precision == "float32"
+        logits = Runtime(folder / file, batched=batched).logits([tokenise(text).ids for text in probes])[0]
+        return GraphFile(
+            file=file, precision=precision, batched=batched, probes=calibration.probabilities(logits).tolist()
+        )
+
+    read = [file for file in sorted(folder.iterdir()) if file.suffix in (".onnx", ".safetensors")]
+    Manifest(
+        heads=tuple(heads),
+        normaliser=data.normaliser,
+        max_length=tokenise.max_length,
+        graphs=(*([described(_INT8_GRAPH, "int8")] if int8 else []), described(_FLOAT_GRAPH, "float32")),
+        probe_texts=probes,
+        sizes={file.name: file.stat().st_size for file in [*read, folder / TOKENIZER_FILE]},
+        provenance={**provenance, "int8": {**int8} if int8 else None},
+    ).write(folder)
+
+
+def check_exportable(encoder: Encoder) -> None:
+    """Try an unfamiliar encoder now, not after hours of training."""
+    if type(encoder) is not TransformerEncoder:
+        return
+    texts = [encoder.tokeniser(text).ids for text in [*_PROBES, "ha " * encoder.tokeniser.max_length]]
+    try:
+        with torch.no_grad(), torch.random.fork_rng([]), TemporaryDirectory() as folder:
+            expected = encoder.eval()(texts).numpy()
+            graph = Graph()
+            graph.outputs[trace(graph, encoder)] = encoder.size
+            graph.save(Path(folder, _FLOAT_GRAPH), _store_encoder(Path(folder), encoder))
+            (found,) = Runtime(Path(folder, _FLOAT_GRAPH), batched=True).logits(texts)
+        problem = None if np.allclose(found, expected, atol=1e-2) else "its outputs change"
+        if np.allclose(expected, expected[0], atol=1e-6):
+            problem = "its first token does not see the text"
+    except Exception as error:  # the exporter and the runtime fail in many types
+        problem = str(error).strip().splitlines()[0]
+    if problem:
+        raise DeadpanError(f"This encoder cannot be saved as a detector: {problem}. Choose a BERT-like one.")
+
+
+def _store_encoder(folder: Path, encoder: Encoder) -> dict[str, Place]:
+    """Under transformers' own names, so that a model folder is an encoder folder too."""
+    stored = encoder.stored()
+    prefix = next(name for name, module in encoder.named_modules(prefix="encoder") if module is stored)
+    weights = {name: weight.numpy(force=True) for name, weight in stored.state_dict().items()}
+    return {f"{prefix}.{name}": place for name, place in store(folder / "model.safetensors", weights).items()}
+
+
+def _check_float(path: Path, reference: Reference) -> None:
+    few = Reference(reference.texts[:64], reference.logits[:64], reference.calibration)
+    if not (drift := few.compare(Runtime(path, batched=True)).drift) < 1e-3:
+        raise DeadpanError(
+            f"The exported scores differ from the trained ones by {drift:.3f}, so no model was saved. "
+            "This is a fault in Deadpan: please report it. The checkpoint is kept for --resume."
+        )

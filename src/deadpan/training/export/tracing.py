@@ -1,0 +1,49 @@
+"""Any other encoder becomes ONNX nodes through torch's exporter."""
+
+import logging
+import warnings
+
+import onnx_ir
+import torch
+from torch import Tensor, nn
+
+from deadpan.model.runtime import INPUT
+from deadpan.training.encoders.base import Encoder
+from deadpan.training.export.graph import OPSET, Graph
+
+
+class _Unpadded(nn.Module):
+    def __init__(self, encoder: Encoder) -> None:
+        super().__init__()
+        self.encoder = encoder  # named as in `Network`, so that the weights keep their names
+
+    def forward(self, ids: Tensor) -> Tensor:
+        return self.encoder.read(ids, torch.ones_like(ids, dtype=torch.bool))
+
+
+def trace(graph: Graph, encoder: Encoder) -> str:
+    """Add the encoder to `graph`, and return `z`: (texts, size)."""
+    example = torch.ones((2, 4), dtype=torch.long, device=encoder.device)
+    exporter_log = logging.getLogger("torch.onnx")
+    level = exporter_log.level
+    exporter_log.setLevel(logging.ERROR)  # it lists each torchvision operator that it lacks
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            program = torch.onnx.export(
+                _Unpadded(encoder).eval(),
+                (example,),
+                input_names=[INPUT],
+                dynamic_shapes=({0: "texts", 1: "length"},),
+                opset_version=OPSET,
+                optimize=False,  # it would fold transposes into copies of the weights
+                verbose=False,
+            )
+    finally:
+        exporter_log.setLevel(level)
+    assert program is not None
+    traced = program.model.graph
+    graph.nodes += map(onnx_ir.serde.serialize_node, traced)
+    graph.arrays |= {
+        name: value.const_value.numpy() for name, value in traced.initializers.items() if value.const_value
+    }
+    return str(traced.outputs[0].name)

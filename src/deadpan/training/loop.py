@@ -1,0 +1,146 @@
+"""The one training loop. Every method, the recurrent baselines, refitting and pre-training run through it."""
+
+import logging
+import math
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Set
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from deadpan.errors import DeadpanError
+from deadpan.training.checkpoint import Progress, Weights, load_checkpoint, save_checkpoint
+from deadpan.training.config import LoopConfig
+from deadpan.training.hardware import Hardware
+from deadpan.training.monitor import Monitor
+from deadpan.training.schedules import check_interval
+
+log = logging.getLogger(__name__)
+
+
+class Losses(NamedTuple):
+    terms: Mapping[str, Tensor]  # minimised as a weighted sum
+    gauges: Mapping[str, Tensor] = {}  # only logged
+
+
+class Validation(NamedTuple):
+    merit: list[float]  # compared in order; higher is better
+    metrics: dict[str, float]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Job:
+    name: str
+    model: nn.Module
+    steps: int
+    new_weights: Set[nn.Parameter]  # not pre-trained, and so moved at `head_learning_rate`
+    rate_scale: Callable[[int], float]
+    losses: Callable[[int, int, int], Iterator[Losses]]  # of a step's piece, out of so many pieces
+    term_weights: Mapping[str, float] = field(default_factory=dict)
+    validate: Callable[[int], Validation | None] = lambda step: None
+    patience: int = 0  # checks without a better merit before stopping; 0 never stops
+
+
+def diverged(step: int, name: str, value: float) -> DeadpanError:
+    return DeadpanError(
+        f"At step {step}, {name} is {value}. Training has stopped, and its last good checkpoint is kept. "
+        "Lower learning_rate or look_ahead, or set precision to fp32."
+    )
+
+
+class Trainer:
+    def __init__(self, job: Job, config: LoopConfig, hardware: Hardware) -> None:
+        self.job, self.config, self.hardware = job, config, hardware
+        self.weights: Weights = {
+            name: each for name, each in job.model.named_parameters() if each.requires_grad
+        }
+        self.optimiser = _adamw(job, config)
+        self.scaler = torch.amp.GradScaler(hardware.device.type, enabled=hardware.precision == "fp16")
+
+    def fit(self, workspace: Path) -> Progress:
+        """Train, from the checkpoint if there is one. Leaves the best weights, or the last if none was validated."""
+        job, hardware = self.job, self.hardware
+        checkpoint = workspace / f"{job.name}.safetensors"
+        progress, best = Progress(), Weights()
+        if checkpoint.exists():
+            progress, best = load_checkpoint(checkpoint, self.weights, self.optimiser)
+            log.info("Resuming %s after step %d.", job.name, progress.step)
+        interval = check_interval(job.steps, self.config)
+        with Monitor(job.name, progress.step, job.steps, workspace if hardware.leads else None) as monitor:
+            while progress.step < job.steps and not 0 < job.patience <= progress.checks_since_best:
+                values = self.step(progress.step)
+                progress.step += 1
+                monitor.step(progress.step, values)
+                if progress.step % interval and progress.step < job.steps:
+                    continue
+                validation = hardware.from_leader(lambda: job.validate(progress.step))
+                if validation and validation.merit > progress.best_merit:
+                    best = {name: each.detach().to("cpu", copy=True) for name, each in self.weights.items()}
+                    progress = Progress(progress.step, progress.step, validation.merit)
+                elif validation:
+                    progress.checks_since_best += 1
+                monitor.check(progress.step, validation.metrics if validation else {})
+                if hardware.leads:
+                    save_checkpoint(checkpoint, progress, self.weights, best, self.optimiser)
+        for name, weight in best.items():
+            self.weights[name].data.copy_(weight)
+        self.optimiser.zero_grad()
+        return progress
+
+    def step(self, step: int) -> dict[str, float]:
+        """One update. Returns the values to log."""
+        values = self.gradients(step)
+        self.scaler.unscale_(self.optimiser)
+        norm = float(nn.utils.clip_grad_norm_(self.weights.values(), self.config.clip or math.inf))
+        # In fp16 an overflow is routine: the scaler skips the update and lowers its scale.
+        checked = values if self.scaler.is_enabled() else values | {"gradient": norm}
+        for name, value in checked.items():
+            if not math.isfinite(value):
+                raise diverged(step + 1, name, value)
+        scale = self.job.rate_scale(step)
+        for group in self.optimiser.param_groups:
+            group["lr"] = group["peak"] * scale
+        self.scaler.step(self.optimiser)
+        self.scaler.update()
+        return values | {"gradient_norm": norm, "rate_scale": scale}
+
+    def gradients(self, step: int) -> dict[str, float]:
+        """Fill `.grad` with the step's gradient, summed over its pieces and the processes."""
+        job, hardware, accumulate = self.job, self.hardware, self.config.accumulate
+        job.model.train()
+        self.optimiser.zero_grad()
+        torch.manual_seed(
+            np.random.SeedSequence([self.config.seed, step, hardware.rank]).generate_state(1)[0]
+        )
+        totals: dict[str, Tensor] = defaultdict(lambda: torch.zeros((), device=hardware.device))
+        for piece in range(hardware.rank * accumulate, (hardware.rank + 1) * accumulate):
+            for terms, gauges in job.losses(step, piece, hardware.processes * accumulate):
+                weighted = [job.term_weights.get(name, 1.0) * term for name, term in terms.items()]
+                self.scaler.scale(torch.stack(weighted).sum()).backward()
+                for name, value in (
+                    {f"loss/{name}": term for name, term in terms.items()} | {**gauges}
+                ).items():
+                    totals[name] += value.detach()
+        hardware.add_up([*totals.values(), *(w.grad for w in self.weights.values() if w.grad is not None)])
+        return {name: float(total) for name, total in totals.items()}
+
+
+def _adamw(job: Job, config: LoopConfig) -> torch.optim.AdamW:
+    # Biases, norms and embeddings do not decay. A token that is never seen thus keeps its vector.
+    tables = {module.weight for module in job.model.modules() if isinstance(module, nn.Embedding)}
+    groups = defaultdict(list)
+    for weight in job.model.parameters():
+        if weight.requires_grad:
+            peak = config.head_learning_rate if weight in job.new_weights else config.learning_rate
+            groups[peak, weight.ndim > 1 and weight not in tables].append(weight)
+    return torch.optim.AdamW(
+        [
+            {"params": weights, "peak": peak, "weight_decay": config.weight_decay if decays else 0.0}
+            for (peak, decays), weights in groups.items()
+        ],
+        fused=True,
+    )

@@ -1,0 +1,95 @@
+"""One encoder under a head for each task, and a discriminator that guesses the data set."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+
+from deadpan.data.tasks import Task
+from deadpan.text.tokens import Ids
+from deadpan.training.encoders.base import Encoder
+from deadpan.training.hardware import Hardware
+
+
+class Classifier(nn.Module):
+    """`Linear(ReLU(Linear(dropout(x))))`."""
+
+    def __init__(self, inputs: int, size: int, classes: int, dropout: float) -> None:
+        super().__init__()
+        self.dropout = nn.Dropout(dropout)
+        self.hidden = nn.Linear(inputs, size)
+        self.output = nn.Linear(size, classes)
+
+    def forward(self, features: Tensor) -> Tensor:
+        return self.output(self.hidden(self.dropout(features)).relu())
+
+
+class SharedPrivateHead(nn.Module):
+    """LOANT's head. It reads the features `v` that are private to its data set beside the shared `u`."""
+
+    def __init__(self, size: int, classes: int, dropout: float) -> None:
+        super().__init__()
+        self.private = nn.Linear(size, size)
+        self.classifier = Classifier(2 * size, size, classes, dropout)
+
+    def forward(self, z: Tensor, u: Tensor) -> Tensor:
+        return self.classifier(torch.cat([self.private(z).tanh(), u], dim=-1))
+
+
+class LinearHead(nn.Module):
+    """The Arabic paper's head, and that of every auxiliary task."""
+
+    def __init__(self, size: int, classes: int, dropout: float) -> None:
+        super().__init__()
+        self.dropout = nn.Dropout(dropout)
+        self.output = nn.Linear(size, classes)
+
+    def forward(self, z: Tensor) -> Tensor:
+        return self.output(self.dropout(z))
+
+
+class Network(nn.Module):
+    """Heads are numbered as the tasks are: the target, then sources, then auxiliary tasks."""
+
+    def __init__(
+        self,
+        encoder: Encoder,
+        tasks: Sequence[Task],
+        *,
+        shared_private: bool,
+        dropout: float,
+        hardware: Hardware,
+    ) -> None:
+        super().__init__()
+        self.encoder = encoder
+        self.hardware = hardware
+        size = encoder.size
+        self.shared = nn.Linear(size, size) if shared_private else None
+        self.heads = nn.ModuleList()
+        for task in tasks:
+            head = SharedPrivateHead if shared_private and task.role != "auxiliary" else LinearHead
+            self.heads.append(head(size, len(task.labels.names), dropout))
+        domains = sum(task.role != "auxiliary" for task in tasks)
+        self.discriminator = Classifier(size, size, domains, dropout)
+
+    def encode(self, texts: Sequence[Ids]) -> Tensor:
+        """`z`: (texts, size). Only the encoder runs in low precision, so look-ahead steps do not depend on it."""
+        with self.hardware.autocast():
+            z: Tensor = self.encoder(texts)
+        return z.to(self.discriminator.output.weight.dtype)
+
+    def shared_features(self, z: Tensor) -> Tensor:
+        """`u`: (texts, size). Linear heads share all of `z`."""
+        return z if self.shared is None else torch.tanh(self.shared(z))
+
+    def logits(self, task: int, z: Tensor) -> Tensor:
+        head = self.heads[task]
+        return head(z, self.shared_features(z)) if isinstance(head, SharedPrivateHead) else head(z)
+
+    @torch.no_grad()
+    def score(self, texts: Sequence[Ids], *, exact: bool = False) -> Tensor:
+        """The target's logits, without dropout. `exact` leaves out the low precision of training."""
+        self.eval()
+        encode = self.encoder if exact else self.encode
+        pieces = [encode(texts[start : start + 64]) for start in range(0, len(texts), 64)]
+        return self.logits(0, torch.cat(pieces)).cpu()

@@ -1,0 +1,93 @@
+"""Which rows of which tasks each step trains on. The whole plan follows from the seed."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import cycle, islice
+
+import numpy as np
+
+from deadpan.data.tasks import Task
+from deadpan.model.calibration import Floats
+from deadpan.training.config import TrainConfig
+from deadpan.training.schedules import rate_scale
+
+DEFAULT_EPOCHS = 4
+_FEWEST_DEFAULT_STEPS = 100  # four passes over a few hundred rows would barely move the weights
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    rows: dict[int, list[int]]  # by task
+    auxiliary: bool
+    rate_scale: float
+    selectable: bool  # False while `sequential` is still on its sources
+
+
+def shares(sizes: Sequence[int], progress: float, config: TrainConfig) -> Floats:
+    """How steps divide between the target, whose size comes first, and each auxiliary task."""
+    # Annealing goes from proportional towards even, as in Stickland and Murray (2019).
+    powers = {"proportional": 1.0, "temperature": 1 / config.temperature, "annealed": 1 - 0.8 * progress}
+    weights = (np.array(sizes) / max(sizes)) ** powers[config.sampling]
+    weights /= weights.sum()
+    if weights[0] < config.target_share:
+        weights *= (1 - config.target_share) / (1 - weights[0])
+        weights[0] = config.target_share
+    return np.asarray(weights)
+
+
+def make_plan(tasks: Sequence[Task], config: TrainConfig, *, steps: int | None = None) -> list[Step]:
+    """A step holds the target with its sources, or one auxiliary task."""
+    sources = [index for index, task in enumerate(tasks) if task.role == "source"]
+    auxiliaries = [index for index, task in enumerate(tasks) if task.role == "auxiliary"]
+    sizes = [len(tasks[index].train.texts) for index in [0, *auxiliaries]]
+    steps = steps or config.max_steps or _steps_for_epochs(tasks, sizes, config)
+    phases = [([0, *sources], steps)]
+    if config.method == "sequential":
+        on_sources = min(round(config.source_share * steps), steps - 1)
+        phases = [(sources, on_sources), ([0], steps - on_sources)]
+
+    # A generator for each task, so that methods with one seed see the target's rows in one order.
+    streams = [
+        _rows(task, config.balance and task.role != "auxiliary", np.random.default_rng([config.seed, index]))
+        for index, task in enumerate(tasks)
+    ]
+    plan = []
+    for main, length in phases:
+        groups = [main, *([index] for index in auxiliaries)]
+        for step, turn in enumerate(_turns(sizes, length, config)):
+            rows = {task: list(islice(streams[task], config.batch_size)) for task in groups[turn]}
+            plan.append(Step(rows, turn > 0, rate_scale(step, length, config), selectable=0 in main))
+    return plan
+
+
+def _steps_for_epochs(tasks: Sequence[Task], sizes: Sequence[int], config: TrainConfig) -> int:
+    counted = [task for task in tasks if task.role == config.epoch_over] or [tasks[0]]
+    batches = math.ceil(max(len(task.train.texts) for task in counted) / config.batch_size)
+    steps = config.epochs * batches if config.epochs else max(DEFAULT_EPOCHS * batches, _FEWEST_DEFAULT_STEPS)
+    share = np.mean([shares(sizes, progress, config)[0] for progress in np.linspace(0, 1, 21)])
+    if config.method == "sequential":
+        share *= 1 - config.source_share
+    return max(1, round(steps / float(share)))
+
+
+def _turns(sizes: Sequence[int], steps: int, config: TrainConfig) -> Iterator[int]:
+    """Each step goes to whoever is furthest behind their share, so shares hold over short runs too."""
+    owed = np.zeros(len(sizes))
+    for step in range(steps):
+        owed += shares(sizes, step / steps, config)
+        turn = int(owed.argmax())
+        owed[turn] -= 1
+        yield turn
+
+
+def _rows(task: Task, balanced: bool, random: np.random.Generator) -> Iterator[int]:
+    """Row numbers without end. Balanced, the classes take turns, which repeats the rows of small ones."""
+
+    def shuffled(rows: np.ndarray) -> Iterator[int]:
+        while True:
+            yield from random.permutation(rows).tolist()
+
+    classes = np.array(task.train.classes)
+    pools = [np.flatnonzero(classes == each) for each in np.unique(classes)]
+    return map(next, cycle(map(shuffled, pools if balanced else [np.arange(len(classes))])))

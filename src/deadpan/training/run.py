@@ -1,0 +1,154 @@
+"""A training run from start to end: data, network, loop, calibration, refit, folder."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import replace
+from importlib.metadata import version
+from pathlib import Path
+from time import monotonic
+
+import torch
+from pydantic import JsonValue
+
+from deadpan.data.datasets import Dataset, ReadOptions
+from deadpan.data.tasks import Split, Task, TrainingData, prepare
+from deadpan.training.config import PretrainConfig, TrainConfig, validated
+from deadpan.training.defaults import with_data, with_encoder, with_method
+from deadpan.training.encoders.base import Encoder
+from deadpan.training.encoders.build import build_encoder
+from deadpan.training.export.folder import check_exportable, write_model
+from deadpan.training.fitting import build_network, judge, training_job
+from deadpan.training.hardware import Hardware, claim_hardware
+from deadpan.training.loop import Trainer
+from deadpan.training.network import Network
+from deadpan.training.plan import make_plan
+from deadpan.training.pretrain import pretrain_on
+from deadpan.training.workspace import Workspace
+
+log = logging.getLogger(__name__)
+
+
+def run(config: TrainConfig, out: Path, *, resume: bool, overwrite: bool) -> Dataset | None:
+    """Returns the test set for the caller to score, in the leading process and if there is one."""
+    started = monotonic()
+    config = with_method(config)
+    workspace = Workspace(out, resume=resume, overwrite=overwrite)
+    with claim_hardware(config) as hardware:
+        hardware.from_leader(workspace.check)
+        data = hardware.from_leader(lambda: read_data(config))
+        config = with_data(config, data)
+        encoder = _seeded_encoder(config, data.tasks[0], workspace)
+        config = with_encoder(config, encoder.size, encoder.tokeniser.max_length)
+        pretraining = _pretraining(config, data)
+        hardware.from_leader(lambda: check_exportable(encoder))
+
+        hashes = {task.name: task.fingerprint for task in data.tasks} | {"(dev)": data.dev_fingerprint}
+        provenance: dict[str, JsonValue] = {
+            "deadpan": version("deadpan"),
+            "encoder_revision": getattr(encoder, "revision", None),
+            "config": config.model_dump(mode="json"),
+            "data_sha256": {**hashes},
+            "precision": hardware.precision,
+            "device": hardware.device.type,
+        }
+        hardware.from_leader(
+            lambda: workspace.begin(config.model_dump(mode="json") | {"data hashes": {**hashes}})
+        )
+        if pretraining:
+            adapted = workspace.path / "pretrained"
+            if not hardware.from_leader(adapted.exists):
+                pretrain_on(hardware, pretraining, Workspace(adapted, resume=True, overwrite=False))
+            config = config.model_copy(update={"encoder": str(adapted), "revision": None})
+            encoder = _seeded_encoder(config, data.tasks[0], workspace)
+
+        network = build_network(encoder, data.tasks, config, hardware)
+        best_step = _fit(network, data.tasks, config, workspace, dev=data.dev)
+        dev_ids = [encoder.tokeniser(text).ids for text in data.dev.texts]
+        logits = network.score(dev_ids, exact=True).numpy()
+        calibration, metrics = judge(logits, data.dev, data.tasks[0], config)
+        provenance |= {"best_step": best_step, "dev": {"n": len(dev_ids), **metrics}}
+        log.info("On dev: %s.", ", ".join(f"{name} {value:.3f}" for name, value in metrics.items()))
+
+        if config.refit:
+            del network, encoder
+            network = _refit(data, config, hardware, workspace, best_step)
+            logits = None
+
+        def save() -> None:
+            with workspace.finish() as folder:
+                write_model(folder, network, data, calibration, provenance, logits, quantise=config.quantise)
+            log.info("Saved the detector in %s, after %.0f s.", out, monotonic() - started)
+
+        hardware.from_leader(save)
+        return data.test if hardware.leads else None
+
+
+def read_data(config: TrainConfig) -> TrainingData:
+    return prepare(
+        str(config.data),
+        sources=config.source,
+        auxiliaries=config.aux,
+        dev=config.dev,
+        test=config.test,
+        options=ReadOptions(config.text_column, config.label_column, config.encoding),
+        positive_label=config.positive_label,
+        normaliser=config.normaliser,
+        dev_share=config.dev_share,
+        seed=config.seed,
+    )
+
+
+def _seeded_encoder(config: TrainConfig, target: Task, workspace: Workspace) -> Encoder:
+    torch.manual_seed(config.seed)
+    return build_encoder(config, target, workspace.path)
+
+
+def _pretraining(config: TrainConfig, data: TrainingData) -> PretrainConfig | None:
+    if config.pretrain is None:
+        return None
+    inherited = config.model_dump(include={"encoder", "revision", "seed", "device", "precision"})
+    inherited["normaliser"] = data.normaliser.model_dump(mode="json")
+    return validated(PretrainConfig, inherited | config.pretrain, prefix="pretrain.")
+
+
+def _fit(
+    network: Network,
+    tasks: Sequence[Task],
+    config: TrainConfig,
+    workspace: Workspace,
+    *,
+    dev: Split | None = None,
+    steps: int | None = None,
+    stop: int | None = None,
+) -> int:
+    """Returns the step whose weights dev chose."""
+    if config.method == "svm":
+        from deadpan.training.encoders.svm import fit_svm  # scikit-learn is slow to import
+
+        fit_svm(network, tasks[0].train, balance=config.balance, seed=config.seed)
+        return 0
+    plan, hardware = make_plan(tasks, config, steps=steps), network.hardware
+    log.info(
+        "Training %s for %d steps, in %s on %s.",
+        f"{config.encoder} with {config.method}" if config.encoder else config.method,
+        stop or len(plan),
+        hardware.precision,
+        hardware.device.type,
+    )
+    with training_job(network, tasks, plan, config, dev=dev, stop=stop) as job:
+        progress = Trainer(job, config, hardware).fit(workspace.path)
+    if dev:
+        log.info("Keeping step %d of the %d that ran.", progress.best_step, progress.step)
+    return progress.best_step
+
+
+def _refit(
+    data: TrainingData, config: TrainConfig, hardware: Hardware, workspace: Workspace, stop: int
+) -> Network:
+    """Start again on train + dev, and follow the same schedule as far as dev chose."""
+    target, *others = data.tasks
+    joined = Split(target.train.texts + data.dev.texts, target.train.classes + data.dev.classes)
+    tasks = [replace(target, train=joined), *others]
+    network = build_network(_seeded_encoder(config, tasks[0], workspace), tasks, config, hardware)
+    _fit(network, tasks, config, workspace, steps=len(make_plan(data.tasks, config)), stop=stop)
+    return network

@@ -1,0 +1,86 @@
+"""`OUT.partial`, where a run keeps its checkpoints and logs until `OUT` can appear whole."""
+
+import json
+import shutil
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+from pydantic import JsonValue
+
+from deadpan.atomic import whole_file, whole_folder
+from deadpan.errors import DeadpanError
+from deadpan.training.monitor import LOGS
+
+_RUN_FILE = "run.json"
+_CONTENTS_FILE = "contents.txt"
+# These change how a run computes, not what, so it may resume with other values.
+_FREE_SETTINGS = {"device", "precision", "accumulate", "checkpointing", "cache", "quantise"}
+
+
+class Workspace:
+    def __init__(self, out: Path, *, resume: bool, overwrite: bool) -> None:
+        self.out, self._resume, self._overwrite = out, resume, overwrite
+        self.path = Path(f"{out.resolve()}.partial")
+
+    def check(self) -> None:
+        """Refuse a run that would destroy something unasked. Writes nothing."""
+        self._check_out()
+        if self.path.exists() and not (self.path / _RUN_FILE).exists() and any(self.path.iterdir()):
+            raise DeadpanError(f"{self.path} is in the way, and is not Deadpan's. Move it, or change --out.")
+        if self._has_checkpoint() and not (self._resume or self._overwrite):
+            raise DeadpanError(
+                f"{self.path} holds an unfinished run. Go on with --resume, or start again with --overwrite."
+            )
+
+    def begin(self, run: Mapping[str, JsonValue]) -> None:
+        """`run` is whatever decides the result. A resumed run must agree with the stopped one on all of it."""
+        run = {name: value for name, value in run.items() if name not in _FREE_SETTINGS}
+        if self._resume and self._has_checkpoint():
+            stopped = json.loads((self.path / _RUN_FILE).read_bytes())
+            for name in sorted(run.keys() & stopped.keys()):
+                if run[name] != stopped[name]:
+                    raise DeadpanError(
+                        f"{self.path} was started with {name} = {stopped[name]!r}, and now it is {run[name]!r}. "
+                        "Resume with the same data and settings, or start again with --overwrite."
+                    )
+            return
+        shutil.rmtree(self.path, ignore_errors=True)
+        self.path.mkdir(parents=True)
+        with whole_file(self.path / _RUN_FILE) as draft:
+            draft.write_text(json.dumps(run, indent=2), encoding="utf-8")
+
+    @contextmanager
+    def finish(self) -> Iterator[Path]:
+        """Yield the folder to fill. It becomes `out`, and only then does the workspace go."""
+        with whole_folder(self.out) as draft:
+            yield draft
+            if (self.path / LOGS).exists():
+                shutil.copytree(self.path / LOGS, draft / LOGS)
+            (draft / _CONTENTS_FILE).write_text("\n".join(_files(draft)) + "\n", encoding="utf-8")
+            self._check_out()  # hours may have passed
+        shutil.rmtree(self.path)
+
+    def _has_checkpoint(self) -> bool:
+        return any(self.path.rglob("[!.]*.safetensors"))
+
+    def _check_out(self) -> None:
+        if self.out.is_file():
+            raise DeadpanError(f"{self.out} is a file. Give --out a new or empty folder.")
+        contents = self.out / _CONTENTS_FILE
+        ours = (
+            [_CONTENTS_FILE, *contents.read_text(encoding="utf-8").splitlines()] if contents.exists() else []
+        )
+        if others := [name for name in _files(self.out) if name not in ours]:
+            raise DeadpanError(
+                f"{self.out} holds files that Deadpan did not write, such as {others[0]}. "
+                "Give --out a new or empty folder."
+            )
+        if ours and not self._overwrite:
+            raise DeadpanError(
+                f"{self.out} already holds a model. Replace it with --overwrite, or change --out."
+            )
+
+
+def _files(folder: Path) -> list[str]:
+    return sorted(file.relative_to(folder).as_posix() for file in folder.rglob("*") if not file.is_dir())
