@@ -171,7 +171,9 @@ def _task(name: str, role: Role, dataset: Dataset, labels: LabelSet) -> Task:
 def _task_name(spec: str, earlier: Sequence[Task]) -> str:
     match parse_spec(spec):
         case FileSpec(path, column):
-            origin = "stdin" if str(path) == "-" else path.stem
+            # `reviews/train.csv` is better known by its folder.
+            named = path.absolute().parent.name if path.stem.lower() == "train" else path.stem
+            origin = "stdin" if str(path) == "-" else named
         case CorpusSpec(corpus, _, column):
             origin, column = corpus.name, column or corpus.tasks[0]
             # Every source is a sarcasm task, so that name would tell none apart.

@@ -20,9 +20,8 @@ class StateCache:
     def __init__(self, folder: Path, identity: str) -> None:
         self._folder, self._identity = folder, identity
 
-    def states(self, texts: Sequence[Ids], compute: Callable[[Sequence[Ids]], Sequence[Tensor]]) -> Tensor:
-        """The texts' states end to end: (tokens, size). `compute` is asked only for the texts not yet stored."""
-        dtype = self._precision()
+    def states(self, texts: Sequence[Ids], dtype: torch.dtype, compute: Callable[[Sequence[Ids]], Sequence[Tensor]]) -> Tensor:
+        """The texts' states end to end: (tokens, size). `compute` gets only the texts not yet stored."""
         keys = [array("i", text).tobytes() for text in texts]
         with closing(self._connect(dtype)) as database, database:
             query = "SELECT states FROM texts WHERE ids = ?"
@@ -35,14 +34,6 @@ class StateCache:
                 )
         joined = bytearray().join(found[key] for key in keys)
         return torch.frombuffer(joined, dtype=dtype).view(sum(map(len, texts)), -1)
-
-    @staticmethod
-    def _precision() -> torch.dtype:
-        """States computed in low precision are kept in it, and apart from exact ones."""
-        for device in ("cpu", "cuda"):
-            if torch.is_autocast_enabled(device):
-                return torch.get_autocast_dtype(device)
-        return torch.get_default_dtype()
 
     def _connect(self, dtype: torch.dtype) -> sqlite3.Connection:
         self._folder.mkdir(parents=True, exist_ok=True)

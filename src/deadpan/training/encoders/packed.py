@@ -7,13 +7,14 @@ from pathlib import Path
 
 import torch
 from torch import Tensor
-from torch.nn.functional import dropout, gelu, scaled_dot_product_attention
+from torch.nn.functional import gelu, pad
 from torch.utils.checkpoint import checkpoint
 
 from deadpan.text.tokens import Ids
 from deadpan.training.encoders.anatomy import Layer, embeddings_of, layers_of
 from deadpan.training.encoders.cache import StateCache
 from deadpan.training.encoders.hub import Pretrained
+from deadpan.training.encoders.kernels import attention, compute_dtype, dropout
 from deadpan.training.encoders.packing import Packing
 from deadpan.training.encoders.transformer import TransformerEncoder
 
@@ -29,7 +30,9 @@ class PackedEncoder(TransformerEncoder):
     def forward(self, texts: Sequence[Ids]) -> Tensor:
         packing = Packing(texts, self.device)
         if self._cache:
-            states = self._cache.states(texts, self._run_frozen).to(self.device, self.model.dtype)
+            weight = self._layers[0].query.weight
+            states = self._cache.states(texts, compute_dtype(weight), self._run_frozen).to(weight)
+            states = pad(states, (0, 0, 0, len(packing.ids) - len(states)))
         else:
             states = self._embed(packing, self.training)
         for layer in self._layers[self._frozen :]:
@@ -57,7 +60,7 @@ class PackedEncoder(TransformerEncoder):
         states = tables.words(packing.ids) + tables.positions(packing.positions + tables.first_position)
         if tables.segments is not None:
             states = states + tables.segments.weight[0]
-        return dropout(tables.norm(states), tables.dropout, training)
+        return dropout(tables.norm(states), tables.dropout * training)
 
     @torch.no_grad()
     def _run_frozen(self, texts: Sequence[Ids]) -> Sequence[Tensor]:
@@ -65,36 +68,27 @@ class PackedEncoder(TransformerEncoder):
         states = self._embed(packing, training=False)
         for layer in self._layers[: self._frozen]:
             states = _run_layer(layer, packing, states, training=False, firsts=False)
-        return states.split(packing.lengths)
+        return states[: sum(packing.lengths)].split(packing.lengths)
 
 
 def _run_layer(layer: Layer, packing: Packing, states: Tensor, *, training: bool, firsts: bool) -> Tensor:
     """(tokens, size) → (tokens, size) or, with `firsts`, (texts, size)."""
-    asking = states[packing.starts] if firsts else states
 
-    def by_head(bucket: Tensor) -> Tensor:
-        return bucket.unflatten(-1, (layer.heads, -1)).transpose(1, 2)  # (texts, heads, width, size / heads)
+    def by_head(packed: Tensor, *, firsts: bool = False) -> list[Tensor]:
+        buckets = packing.to_buckets(packed, firsts=firsts)
+        return [bucket.unflatten(-1, (layer.heads, -1)).transpose(1, 2) for bucket in buckets]
 
+    low = states.to(compute_dtype(states))  # autocast would cast it again for each reader
+    keys, values = by_head(layer.key(low)), by_head(layer.value(low))
+    if firsts:
+        states, low = states[packing.starts], low[packing.starts]
+    queries = by_head(layer.query(low), firsts=firsts)
     attended = [
-        scaled_dot_product_attention(
-            by_head(query),
-            by_head(key),
-            by_head(value),
-            mask[:, None, None],
-            layer.attention_dropout * training,
-        )
-        .transpose(1, 2)
-        .flatten(2)
-        for query, key, value, mask in zip(
-            packing.to_buckets(layer.query(asking), firsts=firsts),
-            packing.to_buckets(layer.key(states)),
-            packing.to_buckets(layer.value(states)),
-            packing.masks,
-            strict=True,
-        )
+        attention(*bucket, layer.attention_dropout * training).transpose(1, 2).flatten(2)
+        for bucket in zip(queries, keys, values, packing.masks, strict=True)
     ]
     mixed = layer.mix(packing.from_buckets(attended, firsts=firsts))
-    states = layer.mix_norm(asking + dropout(mixed, layer.mix_dropout, training))
+    states = layer.mix_norm(states + dropout(mixed, layer.mix_dropout * training))
     fed = layer.contract(gelu(layer.expand(states)))
-    normed: Tensor = layer.contract_norm(states + dropout(fed, layer.contract_dropout, training))
+    normed: Tensor = layer.contract_norm(states + dropout(fed, layer.contract_dropout * training))
     return normed

@@ -9,6 +9,9 @@ from torch import Tensor
 from deadpan.text.tokens import Ids
 from deadpan.training.encoders.base import length_buckets
 
+# Each new matrix shape compiles and keeps a bf16 kernel. A few filler tokens, which nothing reads, limit them.
+_TOKEN_MULTIPLE = 32
+
 
 class Packing:
     """Attention alone needs a text a row, and gets it in length buckets."""
@@ -17,11 +20,14 @@ class Packing:
         def tensor(array: np.ndarray) -> Tensor:
             return torch.from_numpy(array).to(device)
 
+        def rounded_up(per_token: np.ndarray) -> Tensor:
+            return tensor(np.resize(per_token, -(-len(per_token) // _TOKEN_MULTIPLE) * _TOKEN_MULTIPLE))
+
         self.lengths = [len(text) for text in texts]
         lengths = np.array(self.lengths)
         starts = np.cumsum(lengths) - lengths
-        self.ids = tensor(np.concatenate(texts))
-        self.positions = tensor(np.arange(lengths.sum()) - np.repeat(starts, lengths))
+        self.ids = rounded_up(np.concatenate(texts))
+        self.positions = rounded_up(np.arange(lengths.sum()) - np.repeat(starts, lengths))
         self.starts = tensor(starts)
 
         buckets = length_buckets(self.lengths, device)
@@ -36,10 +42,8 @@ class Packing:
         order = np.concatenate(buckets)
 
         self.masks = [tensor(mask) for mask in masks]  # (texts, width) for each bucket
-        self._token_of_slot, self._slot_of_token = (
-            tensor(token_of_slot),
-            tensor(real[token_of_slot[real].argsort()]),
-        )
+        self._token_of_slot = tensor(token_of_slot)
+        self._slot_of_token = rounded_up(real[token_of_slot[real].argsort()])
         self._text_of_row, self._row_of_text = tensor(order), tensor(order.argsort())
 
     def to_buckets(self, packed: Tensor, *, firsts: bool = False) -> list[Tensor]:

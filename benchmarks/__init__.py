@@ -1,0 +1,1 @@
+"""Measurements behind the figures in the docs. Each writes a file under results/."""
