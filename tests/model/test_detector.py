@@ -1,0 +1,213 @@
+import json
+import multiprocessing
+import os
+import shutil
+import socket
+import subprocess
+import sys
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import deadpan
+from deadpan import DeadpanError, Detector
+from tests.tiny import LITERAL, SARCASTIC, posts
+
+TEXTS = [text for text, _ in posts(40, seed=1)]
+
+
+@pytest.fixture(scope="module")
+def detector(model):
+    return Detector.load(model)
+
+
+@pytest.fixture
+def copy(model, tmp_path):
+    return shutil.copytree(model, tmp_path / "copy")
+
+
+def edit_manifest(folder, change):
+    manifest = json.loads((folder / "deadpan.json").read_bytes())
+    change(manifest)
+    (folder / "deadpan.json").write_text(json.dumps(manifest))
+
+
+def test_the_public_names_are_these():
+    assert sorted(deadpan.__all__) == ["DeadpanError", "Detector", "Prediction", "train"]
+    assert all(getattr(deadpan, name).__name__ == name for name in deadpan.__all__)
+
+
+def test_a_prediction_holds_its_label_score_and_probabilities(detector):
+    sarcastic, literal = detector.predict([SARCASTIC, LITERAL])
+    assert (sarcastic.label, literal.label) == ("sarcastic", "literal")
+    assert literal.score < 0.5 < sarcastic.score
+    assert literal.probabilities == pytest.approx({"literal": 1 - literal.score, "sarcastic": literal.score})
+    assert (literal.truncated, literal.warning, literal.error, literal.auxiliary) == (False, None, None, {})
+
+
+def test_a_lone_string_is_one_text_and_an_empty_list_is_none(detector):
+    assert detector.predict("lovely") == detector.predict(["lovely"])
+    assert len(detector.predict("lovely")) == 1
+    assert detector.predict([]) == []
+
+
+def test_a_long_text_is_truncated_and_scored(detector):
+    results = detector.predict(["oh great " * 2000, "fine", "#" + "ha" * 300_000, "ab c " * 200_000])
+    assert [result.truncated for result in results] == [True, False, False, True]
+    assert all(result.score is not None for result in results)
+
+
+def test_a_text_past_the_limit_is_refused_on_its_row(detector):
+    refused, scored = detector.predict(["a" * 1_000_001, "fine"])
+    assert "1,000,000" in refused.error
+    assert scored.error is None
+
+
+def test_rows_that_cannot_be_scored_keep_their_place(detector):
+    results = detector.predict(["nice one", None, float("nan"), "  ", "sure", pd.NA, "\u0670\u0640", 7])
+    assert [result.error for result in results] == [
+        *[None, "the text is missing", "the text is missing", "the text is empty", None, "the text is missing"],
+        *["the text is empty after cleaning", "expected text, found int"],
+    ]
+    assert all(result.label is None and result.score is None for result in results if result.error)
+    assert results[4] == detector.predict("sure")[0]
+
+
+def test_half_an_emoji_is_scored(detector):
+    assert detector.predict("so fun \ud83d")[0].score is not None
+
+
+@pytest.mark.parametrize("wrap", [np.array, lambda texts: pd.Series(texts, index=[7, 3]), iter, tuple])
+def test_any_iterable_gives_what_a_list_does(detector, wrap):
+    assert detector.predict(wrap([SARCASTIC, LITERAL])) == detector.predict([SARCASTIC, LITERAL])
+
+
+@pytest.mark.parametrize("mistake", [pd.DataFrame({"text": ["a"]}), {"text": "a"}, b"bytes", None])
+def test_a_table_is_not_mistaken_for_its_column_names(detector, mistake):
+    with pytest.raises(DeadpanError, match="one column or list"):
+        detector.predict(mistake)
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("@sam_k thanks", "@SAM9 thanks"),
+        ("&quot;fun&quot; &amp; games", '"fun" & games'),
+        (f"{LITERAL} #sarcasm", LITERAL),
+        ("جَمِيل", "جمـــيل"),
+    ],
+)
+def test_the_saved_normaliser_runs_before_the_model(detector, one, other):
+    assert detector.predict(one) == detector.predict(other)
+
+
+def test_emoji_reach_a_model_whose_vocabulary_has_none(detector):
+    texts = ["great", "great 🙄", "great 😍", "great🙄🙄", "رائع", "رائع 🤦‍♀️"]
+    assert len({result.score for result in detector.predict(texts)}) == len(texts)
+
+
+@pytest.mark.parametrize("precision", ["int8", "float32"])
+def test_a_score_is_the_same_alone_and_in_any_batch(copy, precision):
+    edit_manifest(copy, lambda m: m.update(graphs=[g for g in m["graphs"] if g["precision"] == precision]))
+    detector = Detector.load(copy)
+    texts = ["what a treat", "oh great " * 50, *TEXTS]
+    alone = [detector.predict(text)[0].score for text in texts]
+    assert [result.score for result in detector.predict(texts)] == pytest.approx(alone, abs=1e-5)
+
+
+def test_auxiliary_tasks_are_predicted_on_request(detector):
+    assert detector.tasks == ("topic",)
+    topic = detector.predict("oh great our bus is late", tasks=["topic"])[0].auxiliary["topic"]
+    assert topic.label == "travel"
+    assert topic.score == max(topic.probabilities.values())
+    with pytest.raises(DeadpanError, match=r"'dialect'.*topic"):
+        detector.predict([], tasks=["dialect"])
+
+
+def test_eight_threads_get_the_serial_results(detector):
+    with ThreadPoolExecutor(8) as pool:
+        results = list(pool.map(detector.predict, [TEXTS[start:] for start in range(16)]))
+    assert results == [detector.predict(TEXTS[start:]) for start in range(16)]
+
+
+@pytest.mark.parametrize("start", ["fork", "spawn"])
+def test_a_process_pool_gets_the_serial_results(detector, start):
+    serial = detector.predict(TEXTS)
+    with ProcessPoolExecutor(2, multiprocessing.get_context(start)) as pool:
+        assert list(pool.map(detector.predict, [TEXTS, TEXTS], timeout=120)) == [serial, serial]
+
+
+def test_a_forked_child_can_use_the_detector_that_it_inherits(detector):
+    serial = detector.predict(TEXTS)
+    child = multiprocessing.get_context("fork").Process(target=lambda: sys.exit(detector.predict(TEXTS) != serial))
+    child.start()
+    child.join(60)
+    child.kill()
+    assert child.exitcode == 0
+
+
+@pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="needs CPU affinity")
+def test_threads_follow_the_allowed_cores(model):
+    script = f"""
+import os, threading
+os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+from deadpan import Detector
+detector = Detector.load({str(model)!r})
+threading.Thread.start = None
+print(len(detector.predict(["a", "b c", "d e f"])))
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "3\n"
+
+
+def test_a_copied_folder_means_the_same(detector, copy):
+    assert Detector.load(copy).labels == ("literal", "sarcastic")
+    assert Detector.load(copy).predict(TEXTS) == detector.predict(TEXTS)
+
+
+def cut(name):
+    return lambda folder: os.truncate(folder / name, (folder / name).stat().st_size // 2)
+
+
+def scramble(name):
+    return lambda folder: (folder / name).write_bytes(b"\xff" * (folder / name).stat().st_size)
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (shutil.rmtree, "is not a folder"),
+        (lambda folder: (folder / "deadpan.json").unlink(), "holds no deadpan.json"),
+        (lambda folder: (folder / "tokenizer.json").unlink(), "tokenizer.json is missing"),
+        (cut("int8.onnx"), "int8.onnx has"),
+        (cut("model.safetensors"), "model.safetensors has"),
+        (cut("deadpan.json"), "damaged"),
+        (scramble("int8.onnx"), "does not load"),
+        (scramble("model.safetensors"), "does not give the scores saved in it"),
+        (lambda folder: edit_manifest(folder, lambda m: m.update(format_version=2)), "format 2.*Upgrade"),
+    ],
+)
+def test_a_damaged_folder_gets_a_plain_error_and_no_network_call(copy, monkeypatch, damage, message):
+    monkeypatch.setattr(socket, "socket", None)
+    damage(copy)
+    with pytest.raises(DeadpanError, match=message):
+        Detector.load(copy)
+
+
+def test_int8_that_fails_its_probes_gives_way_to_full_precision(detector, copy, caplog):
+    scramble("int8.safetensors")(copy)
+    scores = [result.score for result in Detector.load(copy).predict(TEXTS)]
+    assert "int8.onnx is off" in caplog.text
+    assert scores == pytest.approx([result.score for result in detector.predict(TEXTS)], abs=0.05)
+
+
+def test_cuda_is_used_or_refused_but_never_pretended(detector, model):
+    from deadpan.model.runtime import has_cuda
+
+    if not has_cuda():
+        with pytest.raises(DeadpanError, match="onnxruntime-gpu"):
+            Detector.load(model, device="cuda")
+        pytest.skip("ONNX Runtime has no CUDA here")
+    scores = [result.score for result in Detector.load(model, device="cuda").predict(TEXTS)]
+    assert scores == pytest.approx([result.score for result in detector.predict(TEXTS)], abs=0.05)
