@@ -31,10 +31,16 @@ class Format(StrEnum):
 def predict(
     texts: Annotated[list[str] | None, Argument(metavar="[TEXT]...", help="Texts to score.")] = None,
     input: Annotated[
-        str | None, Option("--input", "-i", metavar="FILE", help="A file to mark; - is standard input.")
+        str | None,
+        Option(
+            "--input", "-i", metavar="PATH", help="A file, or a folder to mark on Ray; - is standard input."
+        ),
     ] = None,
     output: Annotated[
-        Path | None, Option("--output", "-o", metavar="FILE", help="Its extension sets its format.")
+        Path | None,
+        Option(
+            "--output", "-o", metavar="PATH", help="A file, whose extension sets its format, or a new folder."
+        ),
     ] = None,
     model: Model = None,
     text_column: TextColumn = None,
@@ -49,12 +55,47 @@ def predict(
         list[str] | None, Option("--task", metavar="NAME", help="Also predict this auxiliary task.")
     ] = None,
     device: Device = "auto",
+    ray_address: Annotated[
+        str | None, Option(metavar="HOST:PORT", help="For a folder: join this Ray cluster, not a local one.")
+    ] = None,
+    workers: Annotated[
+        int | None, Option(metavar="N", help="For a folder: files to mark at once. Default: one a core.")
+    ] = None,
 ) -> None:
-    """Mark texts, or each row of a file, as sarcastic or not."""
+    """Mark texts, or each row of a file or a folder of files, as sarcastic or not."""
     from deadpan.model.detector import Detector
 
     texts, tasks = texts or [], tasks or []
     output = None if output == Path("-") else output
+    if input and input != "-" and not texts and Path(input).is_dir():
+        if not output or format:
+            raise DeadpanError(
+                f"{input} is a folder, whose files keep their formats. Give -o FOLDER, and no --format."
+            )
+        from deadpan.serving.batch import mark_folder
+
+        with progress_bar() as progress:
+            bar = progress.add_task("Marking files", total=None)
+            tally = mark_folder(
+                model,
+                input,
+                output,
+                address=ray_address,
+                workers=workers,
+                device=device,
+                text_column=text_column,
+                tasks=tasks,
+                encoding=encoding,
+                output_encoding=output_encoding,
+                on_progress=lambda done, total: progress.update(bar, completed=done, total=total),
+            )
+        _report(tally, always=True)
+        return
+
+    if ray_address or workers is not None:
+        raise DeadpanError(
+            "--ray-address and --workers are for a folder. Give one with -i, or leave them out."
+        )
     _check_arguments(texts, input, output, format)
     format = format or (Format.table if texts or sys.stdout.isatty() else Format.csv)
     detector = Detector.load(model, device=device)
