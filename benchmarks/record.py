@@ -1,6 +1,6 @@
 """Run one `deadpan train` or `pretrain` command and keep its figures.
 
-    python -m benchmarks.record NAME [--score DATA] -- train semeval18 --out model
+python -m benchmarks.record NAME [--score DATA] -- train semeval18 --out model
 """
 
 import argparse
@@ -10,6 +10,7 @@ import shlex
 from pathlib import Path
 
 from benchmarks.process import run_deadpan
+from benchmarks.results import write_result
 
 
 def main() -> None:
@@ -31,8 +32,6 @@ def main() -> None:
         figures |= {name: made[name] for name in ("precision", "best_step", "dev", "int8")}
     if given.score:
         figures["test"] = json.loads(run_deadpan("evaluate", given.score, "--model", out, "--json").output)
-
-    from benchmarks.results import write_result  # torch would count towards the child's peak memory
 
     command = shlex.join(["deadpan", *given.arguments])
     write_result(given.name, command, {"seed": made["config"]["seed"], "config": made["config"], **figures})

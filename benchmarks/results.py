@@ -28,7 +28,9 @@ def write_result(name: str, command: str, figures: dict[str, Any]) -> None:
             "cores": cpu_count(),
             "gpu": torch.cuda.get_device_name() if torch.cuda.is_available() else None,
         },
-        "versions": {package: version(package) for package in ("deadpan", "torch", "transformers", "onnxruntime")},
+        "versions": {
+            package: version(package) for package in ("deadpan", "torch", "transformers", "onnxruntime")
+        },
         **figures,
     }
     path = RESULTS / f"{name}.json"

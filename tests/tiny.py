@@ -47,18 +47,24 @@ def make_tokenizer(family):
         # As in XLM-R, the control strings are plain pieces of the vocabulary too.
         controls = {"cls": "<s>", "pad": "<pad>", "sep": "</s>", "unk": "<unk>", "mask": "<mask>"}
         pieces = [(piece, 0.0) for piece in controls.values()]
-        pieces += [(f"▁{word}", -2.0) for word in dict.fromkeys(WORDS)] + [(each, -9.0) for each in "▁" + LETTERS]
+        pieces += [(f"▁{word}", -2.0) for word in dict.fromkeys(WORDS)] + [
+            (each, -9.0) for each in "▁" + LETTERS
+        ]
         tokenizer = Tokenizer(models.Unigram(pieces, unk_id=3))
         tokenizer.pre_tokenizer = pre_tokenizers.Metaspace()
     else:
         controls = {"pad": "[PAD]", "unk": "[UNK]", "cls": "[CLS]", "sep": "[SEP]", "mask": "[MASK]"}
         pieces = dict.fromkeys([*controls.values(), *WORDS, *LETTERS, *(f"##{each}" for each in LETTERS)])
-        tokenizer = Tokenizer(models.WordPiece({piece: i for i, piece in enumerate(pieces)}, unk_token="[UNK]"))
+        tokenizer = Tokenizer(
+            models.WordPiece({piece: i for i, piece in enumerate(pieces)}, unk_token="[UNK]")
+        )
         tokenizer.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
     tokenizer.normalizer = normalizers.Lowercase()
     first, last = ((controls[name], tokenizer.token_to_id(controls[name])) for name in ("cls", "sep"))
     tokenizer.post_processor = processors.BertProcessing(last, first)
-    return PreTrainedTokenizerFast(tokenizer_object=tokenizer, **{f"{k}_token": v for k, v in controls.items()})
+    return PreTrainedTokenizerFast(
+        tokenizer_object=tokenizer, **{f"{k}_token": v for k, v in controls.items()}
+    )
 
 
 def make_encoder(folder, family="bert", *, kind="AutoModel", size=32, layers=2, dropout=0.1, **options):

@@ -68,7 +68,14 @@ def test_a_text_past_the_limit_is_refused_on_its_row(detector):
 def test_rows_that_cannot_be_scored_keep_their_place(detector):
     results = detector.predict(["nice one", None, float("nan"), "  ", "sure", pd.NA, "\u0670\u0640", 7])
     assert [result.error for result in results] == [
-        *[None, "the text is missing", "the text is missing", "the text is empty", None, "the text is missing"],
+        *[
+            None,
+            "the text is missing",
+            "the text is missing",
+            "the text is empty",
+            None,
+            "the text is missing",
+        ],
         *["the text is empty after cleaning", "expected text, found int"],
     ]
     assert all(result.label is None and result.score is None for result in results if result.error)
@@ -141,7 +148,9 @@ def test_a_process_pool_gets_the_serial_results(detector, start):
 
 def test_a_forked_child_can_use_the_detector_that_it_inherits(detector):
     serial = detector.predict(TEXTS)
-    child = multiprocessing.get_context("fork").Process(target=lambda: sys.exit(detector.predict(TEXTS) != serial))
+    child = multiprocessing.get_context("fork").Process(
+        target=lambda: sys.exit(detector.predict(TEXTS) != serial)
+    )
     child.start()
     child.join(60)
     child.kill()

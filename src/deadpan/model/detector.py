@@ -43,7 +43,7 @@ class Detector:
     def load(
         cls, path: str | PathLike[str] | None = None, *, device: str = "auto", threads: int | None = None
     ) -> "Detector":
-        """Open a model folder. `device` is `auto`, `cpu` or `cuda`; `threads` defaults to the allowed cores."""
+        """Open a model folder on `device`: auto, cpu or cuda. `threads` defaults to the allowed cores."""
         if path is None:
             raise DeadpanError(
                 "No model was given, and this version has no built-in one. "

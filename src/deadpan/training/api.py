@@ -29,7 +29,7 @@ def train(
 ) -> Detector:
     """Train a detector on `data`, a labelled file or a corpus name, and save it in the folder `out`.
 
-    `settings` are those of docs/settings.md. Arguments win over the `config` file, and that over the `preset`.
+    `settings` are those of docs/settings.md. Arguments win over `config`, and that over `preset`.
     """
     given = {"data": data, "source": source, "aux": aux, "method": method, "encoder": encoder, "dev": dev}
     resolved = train_config(given | settings, config=config, preset=preset)

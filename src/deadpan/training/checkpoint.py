@@ -1,4 +1,4 @@
-"""A run's state in one safetensors file. Schedules, rows and dropout follow from the step, and need no place."""
+"""A run's state in one safetensors file. Schedules, rows and dropout all follow from the step."""
 
 import json
 from collections import defaultdict

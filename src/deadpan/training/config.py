@@ -44,7 +44,7 @@ Share = Annotated[float, Field(ge=0, lt=1)]
 
 
 class LoopConfig(BaseModel):
-    """What training and pre-training share. `None` means that the value is chosen from the data or encoder."""
+    """What training and pre-training share. `None` is filled in from the data or the encoder."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True)
 

@@ -37,10 +37,10 @@ def with_method(config: TrainConfig) -> TrainConfig:
         raise DeadpanError("There is no data to train on. Give a labelled file or a corpus name.")
     config = filled(config, method="loant" if config.source else "mtl" if config.aux else "single")
     if config.method in _BASELINES:
-        unused = ["source", "aux", "encoder", "pretrain", "freeze_layers"]
+        unused = ["source", "aux", "weights", "encoder", "pretrain", "freeze_layers"]
         unused += ["word_vectors", "head"] if config.method == "svm" else []
     else:
-        unused = ["word_vectors", *(["source", "aux"] if config.method == "single" else [])]
+        unused = ["word_vectors", *(["source", "aux", "weights"] if config.method == "single" else [])]
         if METHODS[str(config.method)].needs_source and not config.source:
             raise DeadpanError(
                 f"The method {config.method} needs a source. Add --source, or use --method single."
@@ -52,8 +52,6 @@ def with_method(config: TrainConfig) -> TrainConfig:
     for name in unused:
         if getattr(config, name):
             log.warning("The method %s does not use %s, which is left out.", config.method, name)
-    if {"source", "aux"} <= set(unused):
-        unused.append("weights")
     return config.model_copy(update={name: TrainConfig.model_fields[name].default for name in unused})
 
 
@@ -73,4 +71,6 @@ def with_data(config: TrainConfig, data: TrainingData) -> TrainConfig:
 
 def with_encoder(config: Config, size: int, max_length: int) -> Config:
     config = filled(config, learning_rate=learning_rate_for(size), max_length=max_length)
-    return filled(config, head_learning_rate=config.learning_rate)
+    assert config.learning_rate
+    # At the encoder's rate the discriminator cannot keep up with it, and adversarial training goes astray.
+    return filled(config, head_learning_rate=max(config.learning_rate, min(10 * config.learning_rate, 1e-3)))

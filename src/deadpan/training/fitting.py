@@ -62,7 +62,7 @@ def training_job(
     dev: Split | None = None,
     stop: int | None = None,
 ) -> Iterator[Job]:
-    """With `dev`, the job keeps its best weights. A refit has none, and ends at `stop` on the same schedule."""
+    """With `dev`, the job keeps its best weights. A refit has none, and ends at the plan's step `stop`."""
     tokenise, device = network.encoder.tokeniser, network.hardware.device
     drawn = {(task, row) for step in plan for task, rows in step.rows.items() for row in rows}
     ids = {(task, row): tokenise(tasks[task].train.texts[row]).ids for task, row in drawn}

@@ -5,6 +5,7 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Set
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -62,7 +63,7 @@ class Trainer:
         self.scaler = torch.amp.GradScaler(hardware.device.type, enabled=hardware.precision == "fp16")
 
     def fit(self, workspace: Path) -> Progress:
-        """Train, from the checkpoint if there is one. Leaves the best weights, or the last if none was validated."""
+        """Train, from the checkpoint if there is one. Leaves the best validated weights, or else the last."""
         job, hardware = self.job, self.hardware
         checkpoint = workspace / f"{job.name}.safetensors"
         progress, best = Progress(), Weights()
@@ -77,7 +78,7 @@ class Trainer:
                 monitor.step(progress.step, values)
                 if progress.step % interval and progress.step < job.steps:
                     continue
-                validation = hardware.from_leader(lambda: job.validate(progress.step))
+                validation = hardware.from_leader(partial(job.validate, progress.step))
                 if validation and validation.merit > progress.best_merit:
                     best = {name: each.detach().to("cpu", copy=True) for name, each in self.weights.items()}
                     progress = Progress(progress.step, progress.step, validation.merit)

@@ -25,7 +25,7 @@ class Masked(NamedTuple):
 class MaskedLm(nn.Module):
     def __init__(self, pretrained: Pretrained, mask_share: float, hardware: Hardware) -> None:
         super().__init__()
-        self.model = pretrained.model.to(hardware.device)  # type: ignore[arg-type]
+        self.model = pretrained.model.to(hardware.device)
         self._tokenizer, self._mask_share, self._hardware = pretrained.tokenizer, mask_share, hardware
         if self._tokenizer.mask_token_id is None:
             raise DeadpanError("This encoder's tokenizer has no mask token, so it cannot be pre-trained.")

@@ -73,7 +73,7 @@ class Network(nn.Module):
         self.discriminator = Classifier(size, size, domains, dropout)
 
     def encode(self, texts: Sequence[Ids]) -> Tensor:
-        """`z`: (texts, size). Only the encoder runs in low precision, so look-ahead steps do not depend on it."""
+        """`z`: (texts, size). Only the encoder runs in low precision, so look-ahead steps are exact."""
         with self.hardware.autocast():
             z: Tensor = self.encoder(texts)
         return z.to(self.discriminator.output.weight.dtype)

@@ -56,15 +56,15 @@ def pretrain_on(hardware: Hardware, config: PretrainConfig, workspace: Workspace
     config = with_encoder(config, pretrained.model.config.hidden_size, pretrained.tokeniser.max_length)
     model = MaskedLm(pretrained, config.mask_share, hardware)
     if config.checkpointing:
-        pretrained.model.gradient_checkpointing_enable({"use_reentrant": False})
+        pretrained.model.activation_checkpointing_enable()
 
     workspace.path.parent.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(prefix=".tokens-", dir=workspace.path.parent) as folder:
         corpus = TokenFile(Path(folder), (pretrained.tokeniser(text).ids for text in chain(first, texts)))
         if len(corpus) < _FEWEST_TEXTS:
             raise DeadpanError(
-                f"{', '.join(config.data)} has {len(corpus)} distinct texts of {config.min_words} words or more, "
-                f"and pre-training needs at least {_FEWEST_TEXTS}. Lower --min-words, or give more text."
+                f"{', '.join(config.data)} has {len(corpus)} distinct texts of {config.min_words} words or "
+                f"more, and pre-training needs at least {_FEWEST_TEXTS}. Lower --min-words, or give more text."
             )
         settings = config.model_dump(mode="json")
         hardware.from_leader(lambda: workspace.begin(settings | {"data hashes": corpus.fingerprint}))
@@ -134,7 +134,7 @@ def _train(
     )
     if model.new_head and config.head_steps:
         log.info(
-            "%s has no masked-LM head. A new one trains alone for %d steps first, so that its noise spares the encoder.",
+            "%s has no masked-LM head, so a new one trains alone for %d steps first.",
             *(config.encoder, config.head_steps),
         )
         head_job = replace(job, name="head", steps=config.head_steps, new_weights=model.new_head)

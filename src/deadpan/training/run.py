@@ -62,7 +62,9 @@ def run(config: TrainConfig, out: Path, *, resume: bool, overwrite: bool) -> Dat
             encoder = _seeded_encoder(config, data.tasks[0], workspace)
 
         network = build_network(encoder, data.tasks, config, hardware)
+        training_started = monotonic()
         best_step = _fit(network, data.tasks, config, workspace, dev=data.dev)
+        provenance["training_seconds"] = round(monotonic() - training_started, 1)
         dev_ids = [encoder.tokeniser(text).ids for text in data.dev.texts]
         logits = network.score(dev_ids, exact=True).numpy()
         calibration, metrics = judge(logits, data.dev, data.tasks[0], config)
@@ -72,7 +74,7 @@ def run(config: TrainConfig, out: Path, *, resume: bool, overwrite: bool) -> Dat
         if config.refit:
             del network, encoder
             network = _refit(data, config, hardware, workspace, best_step)
-            logits = None
+            logits = network.score(dev_ids, exact=True).numpy()
 
         def save() -> None:
             with workspace.finish() as folder:

@@ -13,9 +13,10 @@ from deadpan.errors import DeadpanError
 from deadpan.training.monitor import LOGS
 
 _RUN_FILE = "run.json"
-_CONTENTS_FILE = "contents.txt"
-# These change how a run computes, not what, so it may resume with other values.
+_CONTENTS_FILE = "deadpan-files.txt"  # what --overwrite may delete
+# A run may resume with other values of these. They say how it computes, or where its hashed data lies.
 _FREE_SETTINGS = {"device", "precision", "accumulate", "checkpointing", "cache", "quantise"}
+_FREE_SETTINGS |= {"data", "source", "aux", "dev", "test"}
 
 
 class Workspace:
@@ -34,15 +35,16 @@ class Workspace:
             )
 
     def begin(self, run: Mapping[str, JsonValue]) -> None:
-        """`run` is whatever decides the result. A resumed run must agree with the stopped one on all of it."""
+        """`run` is whatever decides the result. A resumed run must agree with the stopped one on it."""
         run = {name: value for name, value in run.items() if name not in _FREE_SETTINGS}
         if self._resume and self._has_checkpoint():
             stopped = json.loads((self.path / _RUN_FILE).read_bytes())
             for name in sorted(run.keys() & stopped.keys()):
                 if run[name] != stopped[name]:
                     raise DeadpanError(
-                        f"{self.path} was started with {name} = {stopped[name]!r}, and now it is {run[name]!r}. "
-                        "Resume with the same data and settings, or start again with --overwrite."
+                        f"{self.path} was started with {name} = {stopped[name]!r}, and now it is "
+                        f"{run[name]!r}. Resume with the same data and settings, or start again with "
+                        "--overwrite."
                     )
             return
         shutil.rmtree(self.path, ignore_errors=True)

@@ -20,7 +20,9 @@ class StateCache:
     def __init__(self, folder: Path, identity: str) -> None:
         self._folder, self._identity = folder, identity
 
-    def states(self, texts: Sequence[Ids], dtype: torch.dtype, compute: Callable[[Sequence[Ids]], Sequence[Tensor]]) -> Tensor:
+    def states(
+        self, texts: Sequence[Ids], dtype: torch.dtype, compute: Callable[[Sequence[Ids]], Sequence[Tensor]]
+    ) -> Tensor:
         """The texts' states end to end: (tokens, size). `compute` gets only the texts not yet stored."""
         keys = [array("i", text).tobytes() for text in texts]
         with closing(self._connect(dtype)) as database, database:

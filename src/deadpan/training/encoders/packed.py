@@ -90,5 +90,4 @@ def _run_layer(layer: Layer, packing: Packing, states: Tensor, *, training: bool
     mixed = layer.mix(packing.from_buckets(attended, firsts=firsts))
     states = layer.mix_norm(states + dropout(mixed, layer.mix_dropout * training))
     fed = layer.contract(gelu(layer.expand(states)))
-    normed: Tensor = layer.contract_norm(states + dropout(fed, layer.contract_dropout * training))
-    return normed
+    return layer.contract_norm(states + dropout(fed, layer.contract_dropout * training))

@@ -9,7 +9,7 @@ from torch import Tensor
 from deadpan.text.tokens import Ids
 from deadpan.training.encoders.base import length_buckets
 
-# Each new matrix shape compiles and keeps a bf16 kernel. A few filler tokens, which nothing reads, limit them.
+# Each new matrix shape compiles and keeps a bf16 kernel. Filler tokens, which nothing reads, limit them.
 _TOKEN_MULTIPLE = 32
 
 

@@ -1,5 +1,7 @@
 """The recurrent baselines of both papers."""
 
+from typing import cast
+
 import torch
 from torch import Tensor, nn
 
@@ -7,6 +9,25 @@ from deadpan.text.tokens import Tokeniser
 from deadpan.training.encoders.base import Encoder
 
 _HIDDEN = -1e4  # a score that softmax turns into zero, and that is finite in any precision
+
+
+def _states(layer: nn.RNNBase, inputs: Tensor) -> Tensor:
+    """(texts, length, size) → (texts, length, hidden)."""
+    if not torch.compiler.is_exporting():
+        return layer(inputs)[0]
+    # From its second use in a process, torch's exporter fixes a recurrent layer's length. So name the op.
+    gates, options = ([1, 0, 2], {"linear_before_reset": 1}) if layer.mode == "GRU" else ([0, 3, 1, 2], {})
+    w, r, w_bias, r_bias = (
+        torch.cat([weight.chunk(len(gates))[gate] for gate in gates])[None] for weight in layer.parameters()
+    )
+    states = torch.onnx.ops.symbolic(
+        layer.mode,
+        [inputs.transpose(0, 1), w, r, torch.cat([w_bias, r_bias], dim=1)],
+        {"hidden_size": layer.hidden_size, **options},
+        dtype=inputs.dtype,
+        shape=[inputs.shape[1], 1, inputs.shape[0], layer.hidden_size],
+    )
+    return states[:, 0].transpose(0, 1)
 
 
 def _last_state(states: Tensor, mask: Tensor) -> Tensor:
@@ -26,7 +47,7 @@ class Recurrent(Encoder):
         self.layer = cell(words.embedding_dim, hidden, batch_first=True)
 
     def read(self, ids: Tensor, mask: Tensor) -> Tensor:
-        return _last_state(self.layer(self.words(ids))[0], mask)
+        return _last_state(_states(self.layer, self.words(ids)), mask)
 
 
 class DenseLstm(Encoder):
@@ -42,7 +63,7 @@ class DenseLstm(Encoder):
     def read(self, ids: Tensor, mask: Tensor) -> Tensor:
         outputs = [self.words(ids)]
         for layer in self.layers:
-            outputs.append(layer(torch.cat(outputs, dim=-1))[0])
+            outputs.append(_states(cast(nn.LSTM, layer), torch.cat(outputs, dim=-1)))
         return _last_state(outputs[-1], mask)
 
 
@@ -70,4 +91,4 @@ class IntraAttention(Encoder):
     def read(self, ids: Tensor, mask: Tensor) -> Tensor:
         vectors = self.words(ids)
         attended = (self.attention(vectors, mask)[..., None] * vectors).sum(dim=1)
-        return torch.cat([attended, _last_state(self.layer(vectors)[0], mask)], dim=-1)
+        return torch.cat([attended, _last_state(_states(self.layer, vectors), mask)], dim=-1)

@@ -27,8 +27,7 @@ class TransformerEncoder(Encoder):
             pooler.requires_grad_(False)  # `z` is read before it
 
     def read(self, ids: Tensor, mask: Tensor) -> Tensor:
-        states: Tensor = self.model(input_ids=ids, attention_mask=mask.long())[0]
-        return states[:, 0]
+        return self.model(input_ids=ids, attention_mask=mask.long())[0][:, 0]
 
     def freeze(self, layers: int, cache: Path) -> None:
         """Stop training the embeddings and the lowest `layers` layers."""
@@ -47,7 +46,7 @@ class TransformerEncoder(Encoder):
     def recompute_activations(self) -> None:
         if not self.model.supports_gradient_checkpointing:
             raise DeadpanError("This encoder has no gradient checkpointing. Use accumulate to save memory.")
-        self.model.gradient_checkpointing_enable({"use_reentrant": False})
+        self.model.activation_checkpointing_enable()
 
     @contextmanager
     def reading_only(self, texts: Iterable[Ids]) -> Iterator[None]:

@@ -34,7 +34,7 @@ def read_word_vectors(path: Path, vocabulary: dict[str, int]) -> dict[int, Tenso
     size = number = 0
     try:
         with path.open(encoding="utf-8-sig") as file:
-            for number, line in enumerate(file, start=1):
+            for number, line in enumerate(file, start=1):  # noqa: B007 (the error names the line)
                 fields = line.replace("\t", " ").strip("\r\n ").split(" ")
                 if fields == [""] or (not size and len(fields) == 2 and "".join(fields).isdecimal()):
                     continue  # a blank line, or word2vec's header

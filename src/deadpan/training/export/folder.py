@@ -45,15 +45,13 @@ def write_model(
     data: TrainingData,
     calibration: Calibration,
     provenance: Mapping[str, JsonValue],
-    dev_logits: Floats | None,
+    dev_logits: Floats,
     *,
     quantise: bool,
 ) -> None:
-    """`dev_logits` spares running the network on dev again, where the caller has them."""
+    """`dev_logits` are the network's own, which each graph must reproduce."""
     encoder, tokenise = network.encoder, network.encoder.tokeniser
     dev_ids = [tokenise(text).ids for text in data.dev.texts]
-    if dev_logits is None:
-        dev_logits = network.score(dev_ids, exact=True).numpy()
     rows = np.random.default_rng(0).permutation(len(dev_ids))[:_MOST_REFERENCE_TEXTS]
     reference = Reference([dev_ids[row] for row in rows], dev_logits[rows], calibration)
 

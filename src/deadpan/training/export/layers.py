@@ -1,6 +1,6 @@
 """BERT-like encoders and the heads, written as ONNX nodes.
 
-Tracing takes a minute and gives a slower graph. Every export is checked against torch, so the two cannot part.
+Tracing is slow and gives a slower graph. Every export is checked against torch, so the two cannot part.
 """
 
 from torch import Tensor, nn

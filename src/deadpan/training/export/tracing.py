@@ -42,6 +42,8 @@ def trace(graph: Graph, encoder: Encoder) -> str:
         exporter_log.setLevel(level)
     assert program is not None
     traced = program.model.graph
+    for node in traced.all_nodes():
+        node.metadata_props.clear()  # stack traces, which name this machine's folders
     graph.nodes += map(onnx_ir.serde.serialize_node, traced)
     graph.arrays |= {
         name: value.const_value.numpy() for name, value in traced.initializers.items() if value.const_value

@@ -45,7 +45,7 @@ class _DomainLoss(NamedTuple):
 
 def _domain_loss(network: Network, batch: Batch, z: Tensor, reversal: float) -> _DomainLoss:
     u = network.shared_features(z)
-    reversed_u = _Reversal.apply(u, reversal)
+    reversed_u = _Reversal.apply(u, reversal)  # type: ignore[no-untyped-call]
     summed = cross_entropy(network.discriminator(reversed_u), batch.tasks, reduction="sum")
     return _DomainLoss({DOMAIN: summed / sum(batch.sizes.values())}, summed, u, reversed_u)
 

@@ -1,0 +1,97 @@
+"""Prediction with a fine-tuned RoBERTa-base, from text to score, on SemEval-18's training tweets."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+import onnxruntime
+import torch
+import transformers
+from joblib import cpu_count
+from onnxruntime.quantization import quantize_dynamic
+
+from benchmarks.timing import forward_flops, in_turn, matmul_limit, rates
+from deadpan import Detector
+from deadpan.data.datasets import stream_texts
+from deadpan.text.normaliser import Normaliser
+from deadpan.training.hardware import DTYPES, fastest_precision
+
+TEXTS_A_ROUND, ROUNDS = 192, 3
+Scorer = Callable[[Sequence[str]], Any]
+
+
+def _onnx_int8(model: Path, folder: Path) -> Callable[[int], Scorer]:
+    """The usual recipe: export, `quantize_dynamic`, and sorted batches on all cores with every graph fusion."""
+    tokenizer = transformers.AutoTokenizer.from_pretrained(model)
+    classifier = transformers.AutoModelForSequenceClassification.from_pretrained(
+        model, attn_implementation="eager"
+    )
+    names, example = (
+        ["input_ids", "attention_mask"],
+        tokenizer(["a b c", "d"], padding=True, return_tensors="pt"),
+    )
+    torch.onnx.export(
+        classifier.eval(),
+        tuple(example[name] for name in names),
+        folder / "float.onnx",
+        input_names=names,
+        dynamic_axes={name: {0: "texts", 1: "length"} for name in names},
+        dynamo=False,
+    )
+    quantize_dynamic(folder / "float.onnx", folder / "int8.onnx")
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = cpu_count()
+    options.add_session_config_entry("session.force_spinning_stop", "1")  # or it would slow the next rival
+    session = onnxruntime.InferenceSession(folder / "int8.onnx", options)
+
+    def score(size: int, texts: Sequence[str]) -> np.ndarray:
+        ids = tokenizer(list(texts)).input_ids
+        order, logits = np.argsort([len(each) for each in ids]), np.empty((len(texts), 2))
+        for start in range(0, len(texts), size):
+            rows = order[start : start + size]
+            batch = tokenizer.pad({"input_ids": [ids[row] for row in rows]}, return_tensors="np")
+            logits[rows] = session.run(None, {name: batch[name] for name in names})[0]
+        return logits
+
+    return lambda size: partial(score, size)
+
+
+def prediction(model: Path) -> dict[str, Any]:
+    """Peers get the same encoder, and texts that are already normalised. Deadpan gets them raw."""
+    raw = list(stream_texts("semeval18"))[: TEXTS_A_ROUND * (ROUNDS + 1)]
+    clean = list(map(Normaliser(), raw))
+    detector = Detector.load(model, device="cpu")
+    pipeline = partial(transformers.pipeline, "text-classification", str(model), device="cpu", batch_size=32)
+    tuned = pipeline(dtype=DTYPES[fastest_precision(torch.device("cpu"))])
+    with TemporaryDirectory() as folder:
+        onnx_int8 = _onnx_int8(model, Path(folder))
+    peers: dict[str, Scorer] = {
+        "onnx_int8_batch_8": onnx_int8(8),
+        "onnx_int8_batch_32": onnx_int8(32),
+        "pipeline": pipeline(dtype=torch.float32),
+        "pipeline_sorted_native_precision": lambda texts: tuned(sorted(texts, key=len)),
+    }
+
+    def on(texts: Sequence[str], score: Scorer) -> Callable[[int], object]:
+        return lambda number: score(texts[number * TEXTS_A_ROUND : (number + 1) * TEXTS_A_ROUND])
+
+    rivals = {"deadpan": on(raw, detector.predict)} | {name: on(clean, peer) for name, peer in peers.items()}
+    speeds = rates(in_turn(rivals, ROUNDS), TEXTS_A_ROUND)
+    tokens = float(np.mean([len(ids) for ids in tuned.tokenizer(clean).input_ids]))
+    together = [each.score for each in detector.predict(raw[:64])]
+    limit = matmul_limit(torch.int8)
+    return {
+        "mean_tokens": round(tokens, 1),
+        "texts_a_second": speeds,
+        "ratio": {name: round(speeds["deadpan"] / speeds[name], 2) for name in peers},
+        "limit": {
+            "matmul_gops": limit,
+            "share": round(forward_flops(tokens) * speeds["deadpan"] / 1e9 / limit, 2),
+        },
+        "largest_change_with_batch": float(
+            np.abs(np.subtract(together, [detector.predict(text)[0].score for text in raw[:64]])).max()
+        ),
+    }

@@ -1,0 +1,47 @@
+"""Deadpan and its peers in one run. Each part writes results/speed/PART.json. Use an idle machine.
+
+python -m benchmarks.speed [PART]...
+"""
+
+import argparse
+import json
+from pathlib import Path
+
+import torch
+
+from benchmarks import training, whole_runs
+from benchmarks.prediction import prediction
+from benchmarks.results import write_result
+
+WORK = Path("build/benchmarks")
+PARTS = {
+    "loant": training.loant,
+    "single": training.single,
+    "look-ahead": training.look_ahead,
+    "paper-batch": training.paper_batch,
+    "frozen": lambda: whole_runs.frozen(WORK),
+    "prediction": lambda: prediction(WORK / "full"),
+    "scale": whole_runs.scale,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"by default all: {', '.join(PARTS)}")
+    parts = parser.parse_args().parts or list(PARTS)
+    if unknown := set(parts) - set(PARTS):
+        parser.error(f"there is no part {unknown.pop()}")
+    if "prediction" in parts and "frozen" not in parts and not (WORK / "full").exists():
+        parser.error("prediction uses the model that the part frozen trains")
+    for part in parts:
+        figures = PARTS[part]()
+        write_result(
+            f"speed/{part}",
+            f"python -m benchmarks.speed {part}",
+            {"seed": 0, "threads": torch.get_num_threads(), **figures},
+        )
+        print(part, json.dumps(figures), flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,137 @@
+"""The saved graphs against the trained network."""
+
+import json
+import logging
+import re
+
+import numpy as np
+import pytest
+import torch
+from safetensors.numpy import load_file
+from safetensors.torch import save_file
+
+from deadpan import DeadpanError
+from deadpan.training import run
+from deadpan.training.encoders import build
+from deadpan.training.export import agreement, folder
+from tests import tiny
+
+DEV = [text for text, _ in tiny.posts(400)[300:]]
+
+
+@pytest.fixture
+def trained(train, files, monkeypatch):
+    """Train, and return the detector with the torch network's own scores for the dev texts."""
+
+    def both(**settings):
+        scores = []
+
+        def watching(out, network, data, calibration, *others, **options):
+            ids = [network.encoder.tokeniser(data.normaliser(text)).ids for text in DEV]
+            scores.append(calibration.probabilities(network.score(ids, exact=True).numpy())[:, 1])
+            folder.write_model(out, network, data, calibration, *others, **options)
+
+        monkeypatch.setattr(run, "write_model", watching)
+        return train(dev=files / "dev.csv", **tiny.LEARNS | settings), scores[0]
+
+    return both
+
+
+def saved(tmp_path):
+    return json.loads((tmp_path / "model/deadpan.json").read_bytes())
+
+
+def scores_of(detector):
+    return np.array([prediction.score for prediction in detector.predict(DEV)])
+
+
+# DistilBERT has no token_type_ids. ELECTRA and MPNet are unknown to the fast path.
+@pytest.mark.parametrize("family", ["bert", "roberta", "xlm-roberta", "distilbert", "electra", "mpnet"])
+def test_the_exported_model_agrees_with_the_trained_one(trained, tmp_path, family):
+    detector, expected = trained(encoder=tiny.make_encoder(tmp_path / family, family))
+    found, threshold = scores_of(detector), saved(tmp_path)["heads"][0]["calibration"]["threshold"]
+    assert saved(tmp_path)["graphs"][0]["precision"] == "int8"
+    assert expected.std() > 0.2
+    assert np.abs(found - expected).mean() < 0.02
+    assert ((found >= threshold) != (expected >= threshold)).mean() < 0.02
+
+
+@pytest.mark.parametrize("head", ["shared-private", "linear"])
+def test_without_quantising_the_scores_are_the_trained_ones(trained, tmp_path, head):
+    detector, expected = trained(quantise=False, head=head)
+    np.testing.assert_allclose(scores_of(detector), expected, atol=1e-4)
+    assert not list((tmp_path / "model").glob("int8*"))
+
+
+def test_weights_that_are_not_contiguous_are_exported(trained, monkeypatch):
+    original = build.load_pretrained
+
+    def transposed(*arguments):
+        pretrained = original(*arguments)
+        for weight in pretrained.model.encoder.parameters():
+            weight.data = weight.data.T.contiguous().T if weight.ndim == 2 else weight.data
+        return pretrained
+
+    monkeypatch.setattr(build, "load_pretrained", transposed)
+    detector, expected = trained(quantise=False)
+    assert expected.std() > 0.2
+    np.testing.assert_allclose(scores_of(detector), expected, atol=1e-4)
+
+
+@pytest.mark.parametrize("family", ["bert", "electra"])
+def test_no_weight_is_inside_a_graph_so_there_is_no_2_gb_limit(train, tmp_path, family):
+    train(encoder=tiny.make_encoder(tmp_path / family, family, size=256, layers=1))
+    sizes = saved(tmp_path)["sizes"]
+    assert sizes["model.safetensors"] > 2_000_000
+    assert all(size < 256 * 256 * 4 for name, size in sizes.items() if name.endswith(".onnx"))
+
+
+def test_int8_cannot_overflow_on_a_cpu_without_vnni(model):
+    weights = [each for each in load_file(model / "int8.safetensors").values() if each.dtype == np.int8]
+    largest = max(np.abs(each.astype(int)).max() for each in weights)
+    assert 2 * 255 * largest <= np.iinfo(np.int16).max
+
+
+def test_the_worst_products_return_to_full_precision_one_by_one(trained, tmp_path, monkeypatch, caplog):
+    original, spoilt = agreement.quantise, []
+
+    def two_bad(product, samples):
+        result = original(product, samples)
+        if product.weight.shape == (64, 32) and len(spoilt) < 2:
+            spoilt.append(product.output)
+            result.arrays["bias"] = result.arrays["bias"] + 50 * np.cos(np.arange(32, dtype=np.float32))
+            return type(result)(result.input, result.output, result.arrays, error=9.0)
+        return result
+
+    monkeypatch.setattr(agreement, "quantise", two_bad)
+    caplog.set_level(logging.INFO)
+    detector, expected = trained()
+    assert re.findall(r"int8 in (\d+) of 11", caplog.text) == ["11", "10", "9"]
+    assert not {f"{name}.weight" for name in spoilt} & load_file(tmp_path / "model/int8.safetensors").keys()
+    assert np.abs(scores_of(detector) - expected).mean() < 0.02
+
+
+def test_where_int8_never_holds_the_model_stays_in_full_precision(trained, tmp_path, monkeypatch):
+    monkeypatch.setattr(agreement, "DRIFT_LIMIT", 0)
+    detector, expected = trained()
+    assert [graph["precision"] for graph in saved(tmp_path)["graphs"]] == ["float32"]
+    np.testing.assert_allclose(scores_of(detector), expected, atol=1e-4)
+
+
+def test_an_encoder_that_cannot_be_exported_is_refused_before_training(train, tmp_path, monkeypatch):
+    def unsupported(*_, **__):
+        raise RuntimeError("no such operator")
+
+    monkeypatch.setattr(torch.onnx, "export", unsupported)
+    with pytest.raises(DeadpanError, match="cannot be saved as a detector: no such operator"):
+        train(encoder=tiny.make_encoder(tmp_path / "electra", "electra"))
+    assert [path.name for path in tmp_path.iterdir()] == ["electra"]
+
+
+def test_a_decoder_and_half_an_encoder_are_refused(train, tmp_path):
+    with pytest.raises(DeadpanError, match="with a decoder"):
+        train(encoder=tiny.make_encoder(tmp_path / "decoder", is_decoder=True))
+    partial = tiny.make_encoder(tmp_path / "partial")
+    save_file({"embeddings.LayerNorm.bias": torch.zeros(32)}, partial / "model.safetensors")
+    with pytest.raises(DeadpanError, match="has no weights for"):
+        train(encoder=partial)

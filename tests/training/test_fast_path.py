@@ -1,0 +1,129 @@
+"""Each shortcut gives the outputs and gradients of the encoder's own forward pass."""
+
+import numpy as np
+import pytest
+import torch
+from transformers import AutoModel
+
+from deadpan.training.encoders import kernels
+from deadpan.training.encoders.base import length_buckets
+from deadpan.training.encoders.hub import load_pretrained
+from deadpan.training.encoders.packed import PackedEncoder
+from deadpan.training.encoders.transformer import TransformerEncoder
+from tests.tiny import make_encoder
+
+_random = np.random.default_rng(0)
+TEXTS = [_random.integers(5, 60, length).tolist() for length in [7, 60, 2, 33, 7, 12, 3, 58, 21, 2, 5]]
+DIRECTIONS = torch.tensor(_random.normal(size=(len(TEXTS), 32)))
+
+
+@pytest.fixture(scope="module", params=["bert", "roberta", "xlm-roberta", "distilbert"])
+def folder(request, tmp_path_factory):
+    return make_encoder(tmp_path_factory.mktemp(request.param), request.param, layers=3)
+
+
+def load(folder, kind=PackedEncoder):
+    return kind(load_pretrained(AutoModel, str(folder), None, None)).double().eval()
+
+
+def outcome(z, model):
+    (z * DIRECTIONS).sum().backward()
+    return z.detach(), {name: each.grad for name, each in model.named_parameters() if each.grad is not None}
+
+
+def plain(folder):
+    """transformers itself, on one unpadded text at a time."""
+    model = AutoModel.from_pretrained(folder).double().eval()
+    return outcome(torch.cat([model(input_ids=torch.tensor([text]))[0][:, 0] for text in TEXTS]), model)
+
+
+def assert_same(found, expected):
+    torch.testing.assert_close(found, expected, atol=1e-10, rtol=0)
+
+
+def test_the_texts_span_several_buckets():
+    assert len(length_buckets([len(text) for text in TEXTS], torch.device("cpu"))) > 2
+
+
+@pytest.mark.parametrize("kind", [PackedEncoder, TransformerEncoder])
+def test_packing_and_bucketing_change_nothing(folder, kind):
+    encoder = load(folder, kind)
+    assert_same(outcome(encoder(TEXTS), encoder.model), plain(folder))
+
+
+def test_training_attention_changes_nothing_but_dropout(folder, monkeypatch):
+    monkeypatch.setattr("deadpan.training.encoders.packed.dropout", lambda values, share: values)
+    monkeypatch.setattr(kernels, "dropout", lambda values, share: values)
+    encoder = load(folder).train()
+    assert_same(outcome(encoder(TEXTS), encoder.model), plain(folder))
+
+
+def test_no_linear_layer_sees_padding_and_the_last_sees_only_cls(folder):
+    encoder, rows = load(folder), []
+    for module in encoder.modules():
+        if isinstance(module, torch.nn.Linear):
+            module.register_forward_hook(lambda _, inputs, output: rows.append(len(output)))
+    encoder(TEXTS)
+    assert rows[-4:] == [len(TEXTS)] * 4
+    assert {count - sum(map(len, TEXTS)) for count in rows[:-4]} <= set(range(32))
+
+
+@pytest.mark.parametrize("kind", [PackedEncoder, TransformerEncoder])
+def test_checkpointing_repeats_the_same_dropout(folder, kind):
+    outcomes = []
+    for recomputes in (False, True):
+        encoder = load(folder, kind).train()
+        if recomputes:
+            encoder.recompute_activations()
+        torch.manual_seed(0)
+        outcomes.append(outcome(encoder(TEXTS), encoder.model))
+    assert_same(*outcomes)
+    assert not torch.allclose(outcomes[0][0], plain(folder)[0], atol=0.01)
+
+
+def test_frozen_layers_run_once_and_change_nothing_above_them(folder, tmp_path):
+    z, gradients = plain(folder)
+    upper = {name: gradient for name, gradient in gradients.items() if ".layer.2." in name}
+    for seen_before in (0, 4, len(TEXTS)):
+        encoder, lookups = load(folder), []
+        encoder.freeze(2, tmp_path / str(seen_before))
+        if seen_before:
+            other_run = load(folder)
+            other_run.freeze(2, tmp_path / str(seen_before))
+            other_run(TEXTS[:seen_before])
+        encoder.model.get_input_embeddings().register_forward_hook(lambda *_, calls=lookups: calls.append(1))
+        assert_same(outcome(encoder(TEXTS), encoder.model), (z, upper))
+        assert bool(lookups) == (seen_before < len(TEXTS))
+
+
+def test_a_cache_never_serves_other_weights_or_another_depth(folder, tmp_path):
+    for layers, shift in [(2, 0.0), (1, 0.0), (2, 0.1)]:
+        encoder = load(folder)
+        encoder.model.get_input_embeddings().weight.data[:, 0] += shift
+        expected = encoder(TEXTS)
+        encoder.freeze(layers, tmp_path)
+        assert_same(encoder(TEXTS), expected)
+
+
+def test_training_only_the_seen_embeddings_gives_the_same_weights(folder):
+    def trained(encoder):
+        optimiser = torch.optim.Adam(encoder.parameters(), lr=0.01, eps=1e-4)
+        for rows in (slice(0, 2), slice(2, None), slice(0, 1)):
+            optimiser.zero_grad()
+            (encoder(TEXTS[rows]) * DIRECTIONS[rows]).sum().backward()
+            optimiser.step()
+
+    whole, compact = load(folder), load(folder)
+    trained(whole)
+    with compact.reading_only(TEXTS):
+        assert len(compact.model.get_input_embeddings().weight) < 60
+        trained(compact)
+    assert_same(compact.state_dict(), whole.state_dict())
+
+
+def test_dropout_drops_its_share_and_keeps_the_mean():
+    torch.manual_seed(0)
+    first, second = (kernels.dropout(torch.ones(501, 499), 0.1) for _ in range(2))
+    assert first.unique().tolist() == pytest.approx([0, 1 / 0.9])
+    assert (first == 0).float().mean() == pytest.approx(0.1, abs=0.003)
+    assert ((first == 0) & (second == 0)).float().mean() == pytest.approx(0.01, abs=0.001)
