@@ -24,7 +24,7 @@ Scorer = Callable[[Sequence[str]], Any]
 
 
 def _onnx_int8(model: Path, folder: Path) -> Callable[[int], Scorer]:
-    """The usual recipe: export, `quantize_dynamic`, and sorted batches on all cores with every graph fusion."""
+    """The usual recipe: export, `quantize_dynamic`, then sorted batches on all cores."""
     tokenizer = transformers.AutoTokenizer.from_pretrained(model)
     classifier = transformers.AutoModelForSequenceClassification.from_pretrained(
         model, attn_implementation="eager"

@@ -36,5 +36,5 @@ def matmul_limit(dtype: torch.dtype) -> float:
 
 
 def forward_flops(tokens: float, *, size: int = 768, layers: int = 12) -> float:
-    """The matrix products that one text of so many tokens needs. The last layer needs only keys and values."""
+    """The linear layers' work for one text. The last layer needs only keys and values, and [CLS]."""
     return 2 * size**2 * (12 * tokens * (layers - 1) + 2 * tokens + 10)

@@ -128,7 +128,7 @@ def _peak_mb(**settings: Any) -> float:
 
 
 def look_ahead() -> dict[str, Any]:
-    """What looking ahead costs, in the features and in the weights. Each memory reading has its own process."""
+    """What looking ahead costs in the features and in the weights. Memory is read in separate processes."""
     methods = ("ant", "loant", "ant-maml")
     memory = {method: _peak_mb(method=method, batch_size=PAIRS) for method in methods}
     with ExitStack() as stack:

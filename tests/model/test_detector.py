@@ -170,6 +170,19 @@ print(len(detector.predict(["a", "b c", "d e f"])))
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "3\n"
 
 
+def test_prediction_needs_no_torch_and_switches_telemetry_off(model, tmp_path):
+    script = f"""
+import sys
+from deadpan import Detector, train
+Detector.load({str(model)!r}).predict("fine")
+print(sorted({{"torch", "transformers", "sklearn"}} & set(sys.modules)))
+"""
+    # With telemetry on, ONNX Runtime writes a device id under the home folder.
+    environment = {"HOME": str(tmp_path), "PATH": os.environ["PATH"]}
+    assert subprocess.check_output([sys.executable, "-c", script], text=True, env=environment) == "[]\n"
+    assert list(tmp_path.iterdir()) == []
+
+
 def test_a_copied_folder_means_the_same(detector, copy):
     assert Detector.load(copy).labels == ("literal", "sarcastic")
     assert Detector.load(copy).predict(TEXTS) == detector.predict(TEXTS)

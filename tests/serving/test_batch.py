@@ -27,7 +27,6 @@ PATIENCE = 300  # seconds before a hang counts as a failure
 def _self_contained():
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("RAY_AUTH_TOKEN", secrets.token_hex())  # Ray would save one in the home folder.
-        patch.setenv("ORT_DISABLE_TELEMETRY", "1")
         yield
 
 

@@ -1,12 +1,13 @@
 """Running a graph on ONNX Runtime, so that a text's logits never depend on its neighbours."""
 
+import os
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-import onnxruntime
 from joblib import cpu_count
 
 from deadpan.model.calibration import Floats
@@ -17,11 +18,20 @@ CUDA = "CUDAExecutionProvider"
 _TOKENS_A_CALL = {"cpu": 256, "cuda": 16_384}
 
 
+def _onnxruntime() -> Any:
+    # Its official builds send usage events to their maker, unless this is set before they load.
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+    import onnxruntime
+
+    return onnxruntime
+
+
 def has_cuda() -> bool:
-    return CUDA in onnxruntime.get_available_providers()
+    return CUDA in _onnxruntime().get_available_providers()
 
 
-def open_session(path: Path, device: str = "cpu") -> onnxruntime.InferenceSession:
+def open_session(path: Path, device: str = "cpu") -> Any:
+    onnxruntime = _onnxruntime()
     options = onnxruntime.SessionOptions()
     # A session without threads of its own survives a fork, and short texts run faster a core each.
     options.intra_op_num_threads = 1

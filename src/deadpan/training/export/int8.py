@@ -1,5 +1,6 @@
 """int8 forms of a graph's matrix products, and how much each one loses."""
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,7 +15,8 @@ from deadpan.training.export.graph import CONTRIB, Graph
 # Without VNNI, x86 adds two u8 × s8 products in 16 bits: 2 · 255 · 63 fits, and 2 · 255 · 127 does not.
 WEIGHT_LIMIT = 63
 _NARROWEST = 16  # a thinner matrix gains nothing
-_SMOOTHING = (0.5, 0.8)
+_OUTLIER_SHARE = 0.01
+_WORTH_SPLITTING = 0.01  # of relative error; the split costs three more passes over the activations
 
 
 class Product(NamedTuple):
@@ -30,16 +32,26 @@ class Product(NamedTuple):
 class Int8Product:
     input: str
     output: str
-    arrays: dict[str, np.ndarray]  # weight, scale, bias and perhaps smoothing
+    arrays: dict[str, np.ndarray]  # weight, scale and bias, and perhaps three more for the outliers
     error: float  # relative to the spread of the exact output
 
     def nodes(self) -> list[NodeProto]:
-        name, nodes, source = self.output, [], self.input
-        if "smoothing" in self.arrays:
-            source = f"{name}.smoothed"
-            nodes.append(helper.make_node("Mul", [self.input, f"{name}.smoothing"], [source]))
-        inputs = [source, f"{name}.weight", f"{name}.scale", "", f"{name}.bias"]
-        return [*nodes, helper.make_node("DynamicQuantizeMatMul", inputs, [name], domain=CONTRIB)]
+        def part(name: str) -> str:
+            return f"{self.output}.{name}"
+
+        def int8(source: str, output: str) -> NodeProto:
+            inputs = [source, part("weight"), part("scale"), "", part("bias")]
+            return helper.make_node("DynamicQuantizeMatMul", inputs, [output], domain=CONTRIB)
+
+        if "outliers" not in self.arrays:
+            return [int8(self.input, self.output)]
+        return [
+            helper.make_node("Mul", [self.input, part("ordinary")], [part("small")]),
+            int8(part("small"), part("rounded")),
+            helper.make_node("Gather", [self.input, part("outliers")], [part("large")], axis=-1),
+            helper.make_node("MatMul", [part("large"), part("outlier_weight")], [part("exact")]),
+            helper.make_node("Add", [part("rounded"), part("exact")], [self.output]),
+        ]
 
     def named_arrays(self) -> dict[str, np.ndarray]:
         return {f"{self.output}.{part}": array for part, array in self.arrays.items()}
@@ -81,29 +93,29 @@ def quantise(product: Product, samples: Sequence[Floats]) -> Int8Product:
     """`samples` are the product's inputs for a few texts, each (tokens, inputs).
 
     A few channels of a transformer's activations dwarf the rest, and would take the whole 8-bit range.
-    Smoothing (Xiao et al. 2023) moves some of their size into the weights.
+    Where it pays, they stay in full precision (Dettmers et al. 2022).
     """
     inputs = np.concatenate(samples)
     exact = inputs @ product.weight
-    input_range = np.abs(inputs).max(axis=0).clip(1e-3 * np.abs(inputs).max() + 1e-12)
-    weight_range = np.abs(product.weight).max(axis=1).clip(1e-6)
 
-    def attempt(smoothing: Floats | None) -> Int8Product:
-        weight = product.weight if smoothing is None else product.weight / smoothing[:, None]
+    def attempt(outliers: np.ndarray) -> Int8Product:
+        ordinary = np.ones(len(product.weight), np.float32)
+        ordinary[outliers] = 0
+        weight = product.weight * ordinary[:, None]
         scale = np.abs(weight).max(axis=0).clip(1e-12) / WEIGHT_LIMIT
         rounded = np.round(weight / scale)
-        seen = [_as_uint8(text if smoothing is None else text * smoothing) for text in samples]
-        miss = exact - np.concatenate(seen) @ rounded * scale
+        seen = np.concatenate([_as_uint8(text * ordinary) for text in samples])
+        miss = exact - seen @ rounded * scale - inputs[:, outliers] @ product.weight[outliers]
         # Whatever part of the error is the same for every token goes into the bias.
         arrays = {"weight": rounded.astype(np.int8), "scale": scale, "bias": product.bias + miss.mean(axis=0)}
-        arrays |= {} if smoothing is None else {"smoothing": smoothing}
+        if len(outliers):
+            arrays |= {"ordinary": ordinary, "outliers": outliers, "outlier_weight": product.weight[outliers]}
         error = np.sqrt(miss.var(axis=0).sum() / (exact.var(axis=0).sum() + 1e-12))
         return Int8Product(product.input, product.output, arrays, float(error))
 
-    plain = attempt(None)
-    smoothed = [attempt(weight_range ** (1 - power) / input_range**power) for power in _SMOOTHING]
-    best = min(smoothed, key=lambda each: each.error)
-    return best if best.error < 0.9 * plain.error else plain  # smoothing costs a pass over the input
+    largest = np.argsort(-np.abs(inputs).max(axis=0))
+    plain, split = attempt(largest[:0]), attempt(largest[: math.ceil(_OUTLIER_SHARE * len(largest))])
+    return split if plain.error - split.error > _WORTH_SPLITTING else plain
 
 
 def with_int8(graph: Graph, products: Sequence[Int8Product]) -> Graph:
