@@ -10,10 +10,11 @@ import pytest
 from deadpan import Detector
 from deadpan.data.corpora.corpus import Corpus
 from deadpan.data.datasets import Example
-from deadpan.training.config import MethodName, preset_names
+from deadpan.training.config import MethodName, PretrainConfig, TrainConfig, preset_names
 from tests import tiny
 
-PAGE = (Path(__file__).parents[2] / "docs/systems.md").read_text(encoding="utf-8")
+DOCS = Path(__file__).parents[2] / "docs"
+PAGE = (DOCS / "systems.md").read_text(encoding="utf-8")
 COMMANDS = re.findall(r"^\|.*`deadpan (train [^`]+)`", PAGE, re.MULTILINE)
 
 
@@ -48,3 +49,9 @@ def test_a_system_trains_saves_reloads_and_predicts(cli, encoder, tmp_path, comm
     short, long, other = Detector.load(tmp_path / "model").predict(["great", "oh great " * 99, tiny.LITERAL])
     assert {short.label, long.label, other.label} <= {"literal", "sarcastic"}
     assert len({short.score, long.score, other.score}) == 3
+
+
+@pytest.mark.parametrize("config", [TrainConfig, PretrainConfig])
+def test_the_docs_list_every_setting(config):
+    page = (DOCS / "settings.md").read_text(encoding="utf-8")
+    assert [name for name in config.model_fields if f"`{name}`" not in page] == []

@@ -18,8 +18,8 @@ METHODS = {
     "single": Method(mtl),
     "sequential": Method(mtl, needs_source=True),  # differs from `mtl` in its plan alone
     "mtl": Method(mtl),
-    "mtl-lo": Method(mtl_lo, look_ahead=0.1),
+    "mtl-lo": Method(mtl_lo, look_ahead=0.01),
     "ant": Method(ant, needs_source=True),
     "ant-maml": Method(ant_maml, needs_source=True, look_ahead=1e-3),
-    "loant": Method(loant, needs_source=True, look_ahead=1.0),
+    "loant": Method(loant, needs_source=True, look_ahead=10.0),
 }
