@@ -24,6 +24,7 @@ both_settings = pytest.mark.parametrize("normaliser", [normalise, fold], ids=["p
         "awww.so sweet",
         "مسألة آمنة، شيء رائع؟",
         "café ♪ 東京",
+        "only 2½ hours late ¯\\_(ツ)_/¯",
     ],
 )
 def test_what_carries_meaning_is_left_alone(text):
@@ -38,6 +39,13 @@ def test_what_carries_meaning_is_left_alone(text):
         ("@a @b @c thanks,@d", "@user thanks,@user"),
         ("see (https://example.com/a?b=1#not), or WWW.example.com.", "see (http), or http."),
         ("lookhttp://example.com", "look http"),
+        ("https://t.co/aB1رائع pic.twitter.com/aB1,sure", "http رائع http,sure"),
+        ("https://t.co/aB1https://t.co/cD2#fun", "http http # fun"),
+        ("https://t.co/aB1?amp=1 https://example.com/wiki/زحمة", "http http"),
+        ("شكرا@kim_9على الزحمة", "شكرا @user على الزحمة"),
+        ("@سمير @josé hi", "@user hi"),
+        ("don\u00b4t", "don't"),
+        ("جم\ufe7aيل", "جميل"),
         ("يا سلام على الزحمة 😒 https://example.com/a", "يا سلام على الزحمة unamused face http"),
         ("&quot;fun&quot; &amp; games", '"fun" & games'),
         ("it&#39;s &amp;amp;amp; &amp;lt;3 &#x1F644;", "it's & <3 face with rolling eyes"),
@@ -103,6 +111,20 @@ def test_every_emoji_is_named_and_differently():
         ("great. #not.", "great."),
         ("#sarcastic, great", "great"),
         ("great (#sarcasm) day", "great day"),
+        ("great (#not, #sarcasm) day", "great day"),
+        ('great "#sarcasm" day *#not*', "great day"),
+        ('"great" #not "day"', '"great" "day"'),
+        ("great ##sarcasm", "great"),
+        ("#Irony: great", "great"),
+        ("#sarcasm - great", "great"),
+        ("#not :) great :| #not", ":) great :|"),
+        ("great - #sarcasm", "great"),
+        ("great, #not", "great"),
+        ("great, #not!", "great!"),
+        ("well , #not , great", "well, great"),
+        ("great . <hashtag> not </hashtag> .", "great."),
+        ("رائع، #سخرية", "رائع"),
+        ("great https://t.co/aB1#not", "great https://t.co/aB1"),
         ("great (#not really)", "great (really)"),
         ('"great #yeah_right"', '"great"'),
         ("great 🙄#not🔥", "great 🙄🔥"),
@@ -165,6 +187,7 @@ def test_folding_hides_which_text_was_prepared(raw, prepared):
 
 def test_folding_keeps_what_ekphrasis_keeps():
     assert fold("Sooo GLAD, Kim!! Really? ;-) 🔥") == "sooo GLAD, kim!!! really? ;) fire"
+    assert fold("thanks <3 >:)") == fold("thanks <heart> <devil>") == "thanks <3 >:)"
 
 
 def key(text):
@@ -194,7 +217,7 @@ FRAGMENTS = [
     *"  aaoSTD5019#@&;:.,!?'’\"()<>/_-*$%\0\n\u200b\u200d\u0301\u0640\u064e\u0654\ufe0f\u20e3اİß…🙄🏽♀🇪🇬",
     *["not", "#not", "sarcasm", "amp;", "&amp;", "&#", "lt;", "http://", "www.", "n't", " ' s", "am", "may "],
     *["<user>", "<number>", " <repeated>", " <elongated>", "<hashtag> ", " </hashtag>", "<allcaps> "],
-    " </allcaps>",
+    *[" </allcaps>", "https://t.co/", "½", "¯", "\u00b4"],
 ]
 
 
@@ -218,6 +241,8 @@ def test_normalising_twice_changes_nothing(normaliser, text):
         ("🙄", " "),
         ("", "🙄\u200d"),
         ("", "#not "),
+        ("", "#"),
+        ("", "a, #not . "),
         ("", "<hashtag> "),
         ("", "ab@"),
         ("", "1."),

@@ -21,6 +21,15 @@ def _character(entity: re.Match[str]) -> str:
     return html.unescape(f"&{name};") if name[0] == "#" else html.entities.html5.get(f"{name};", f"&{name};")
 
 
+def _compatible(character: str) -> str:
+    """NFKC, but for where it would turn `2½` into twenty-one halves, or split a word at a lone accent."""
+    if character == "\N{ACUTE ACCENT}":  # typed for an apostrophe
+        return "'"
+    plain = unicodedata.normalize("NFKC", character)
+    is_lone_accent = plain[0] == " " and not _ORNAMENT.search(plain)
+    return character if is_lone_accent or "\N{FRACTION SLASH}" in plain else plain.lstrip()
+
+
 class _PlainForms(dict[int, str]):
     """A table for `str.translate` that fills as characters are met, so that importing costs nothing."""
 
@@ -31,7 +40,7 @@ class _PlainForms(dict[int, str]):
         elif unicodedata.category(character) in ("Cc", "Cf", "Cs"):  # control, bidi or zero-width, surrogate
             plain = ""
         else:
-            plain = unicodedata.normalize("NFKC", character)
+            plain = _compatible(character)
         self[code] = plain
         return plain
 

@@ -15,6 +15,8 @@ _EMOTICONS = {
     "annoyed": ":/ :-/ :\\ :| :S =/",
     "kiss": ":* :-*",
     "surprise": ":O :o :-O :-o",
+    "devil": ">:) >:-)",
+    "heart": "<3 <33 <333",
 }
 _FACES = {face: STAND_INS[tag] for tag, faces in _EMOTICONS.items() for face in faces.split()}
 _FACE = "|".join(map(re.escape, sorted(_FACES, key=len, reverse=True)))

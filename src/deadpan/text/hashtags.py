@@ -10,18 +10,21 @@ MARKERS = (
     *("سخرية", "السخرية", "ساخر", "تهكم", "مسخرة", "المسخرة", "استهزاء"),
 )
 
-_HASHTAG = re.compile(r"#(\w+)")
+_HASHTAG = re.compile(r"#(?<!##)#*(\w+)")
 _BETWEEN_WORDS = re.compile(r"_|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|(?<=\d)(?=\D)|(?<=\D)(?=\d)")
 _REPEATS = re.compile(r"(.)\1+")
 _VARIANTS = str.maketrans("أإآةہى", "اااههي", "#_ ")  # letters that Arabic writers swap freely
 
 # A marker first becomes NUL, which cleaning has taken out of the text. It then leaves with what it needed.
 _GAP = "\0"
-_GAPS = re.compile(r"(?: ?\0)+")
+_GAPS = re.compile(r" ?\0(?: ?[,،/]? ?\0)*")
 _TRACE = re.compile(
-    r"""\ ?[(\[]\0\ ?[)\]]                # brackets of its own
-      | (?:^|(?<=[.,!?،؟]))\0[.,!?،؟]*    # punctuation of its own
-      | (?<=[(\[“])\0\ ?                  # the space after it, where it opened a phrase
+    r"""\ ?[(\[]\0\ ?[)\]]                             # brackets of its own
+      | (?:^|\ )["'*“«]\0["'*”»]                       # quotes of its own
+      | ^\0\ ?[-–—:|](?!\S)                            # what joined it to the text after it
+      | (?:[,،]|\ [-–—:|]|(?<=\w\w):)\0(?=[\ .!?؟]*$)  # or to the text before it
+      | (?:^|(?<=[.,!?،؟]))\0(?:\ ?[.,!?،؟])*          # punctuation of its own
+      | (?<=[(\[“«])\0\ ?                              # the space after it, where it opened a phrase
       | \0""",
     re.VERBOSE,
 )

@@ -1,24 +1,33 @@
 """Links and mentions. That a post has one matters; where it points does not."""
 
 import re
+from functools import partial
 
 # The forms that the Twitter RoBERTa encoders were trained on.
 LINK, MENTION = "http", "@user"
 
-_LINK = re.compile(r"""(?:https?://|\bwww\.(?=\w)|\bpic\.twitter\.com/)(?:[^\s<>"|]*[\w/=])?""", re.I)
-_MENTIONS = re.compile(r"@(?<!\w@)\w+(?: ?@\w+)*")  # after a letter, the @ is an e-mail address's
+_LINK = re.compile(
+    r"""(?:https?://t\.co|\bpic\.twitter\.com)/     # a short link has a known alphabet, so its end is clear
+            (?:(?!https?:|pic\.)[a-z0-9])++(?![/=]|\?\w)
+      | (?:https?://|\bwww\.(?=\w)|\bpic\.twitter\.com/)(?:[^\s<>"|]*[\w/=])?""",
+    re.IGNORECASE | re.VERBOSE,
+)
+# Arabic is often typed hard against a Latin handle, and is no part of it.
+_NAME_LETTER = r"[^\W\u0600-\u06ff]"
+_NAME = rf"(?:{_NAME_LETTER}+|\w+)"
+_MENTIONS = re.compile(rf"@(?<!{_NAME_LETTER}@){_NAME}(?: ?@{_NAME})*")  # not an e-mail address's @
 _MASKS = re.compile(rf"{MENTION}\b|\b{LINK}\b")
 
 
 def mask_references(text: str) -> str:
     if "/" in text or "www." in text.lower():
-        text = _LINK.sub(_link, text)
-    return _MENTIONS.sub(MENTION, text) if "@" in text else text
+        text = _LINK.sub(partial(_as_word, LINK), text)
+    return _MENTIONS.sub(partial(_as_word, MENTION), text) if "@" in text else text
 
 
-def _link(link: re.Match[str]) -> str:
-    glued = link.start() > 0 and link.string[link.start() - 1].isalnum()
-    return f" {LINK}" if glued else LINK
+def _as_word(mask: str, found: re.Match[str]) -> str:
+    text, (start, end) = found.string, found.span()
+    return " " * text[start - 1 : start].isalnum() + mask + " " * text[end : end + 1].isalnum()
 
 
 def drop_masks(text: str) -> str:
