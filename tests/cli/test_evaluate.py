@@ -68,3 +68,16 @@ def test_a_label_that_the_model_lacks_is_a_plain_error(cli):
 
     assert (outcome.status, outcome.out) == (2, "")
     assert "unsure" in outcome.err
+
+
+def test_rows_with_a_blank_text_or_label_count_as_unscored(cli):
+    Path("test.csv").write_text("text,label\n0.9,1\n0.1,0\n ,1\n0.2,\n0.3, \n?,0\n")
+
+    report = json.loads(cli("evaluate", "test.csv", "--json").out)
+
+    assert (report["n"], report["unscored"]) == (2, 4)
+    assert report["unscored_reasons"] == {
+        "the text is empty": 1,
+        "the label is blank": 2,
+        "the text is empty after cleaning": 1,
+    }

@@ -183,3 +183,25 @@ def test_mark_file_converts_and_reports_progress():
         None,
     )
     assert seen == [(0, 1), (1, 1)]
+
+
+def test_awkward_cells_keep_their_rows_under_a_real_model():
+    detector = Detector(Path(__file__).parents[1] / "formats" / "model-v1", "cpu", 1)
+    errors = [
+        ("oh great " * 2000, None),
+        ("null", None),
+        (7, None),
+        (None, "the text is missing"),
+        ("  ", "the text is empty"),
+        ("\u0670\u0640 #not", "the text is empty after cleaning"),
+        (["oh", "great"], "expected text, found list"),
+        ({"body": "oh great"}, "expected text, found dict"),
+    ]
+    name = posts("\n".join(json.dumps({"text": text}) for text, _ in errors), "posts.jsonl")
+
+    tally = marking.mark_file(detector, name, "marked.jsonl")
+
+    rows = list(map(json.loads, Path("marked.jsonl").read_text(encoding="utf-8").splitlines()))
+    assert [(row["text"], row["error"]) for row in rows] == errors
+    assert [row["score"] is None for row in rows] == [error is not None for _, error in errors]
+    assert (tally.unscored, tally.truncated) == (5, 1)

@@ -70,3 +70,9 @@ def test_texts_need_no_labels():
     Path("lines.txt").write_text("first one\n\nsecond one\n")
     assert list(stream_texts("lines.txt")) == ["first one", "second one"]
     assert list(stream_texts("posts.csv", text_column="mood")) == ["None", "joy"]
+
+
+def test_a_list_is_not_read_as_a_text():
+    Path("words.jsonl").write_text('{"text": ["oh", "good"], "label": 1}')
+    with pytest.raises(DeadpanError, match="line 1: 'text' holds a list"):
+        load_dataset("words.jsonl")

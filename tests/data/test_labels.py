@@ -25,6 +25,9 @@ def labelled(*labels):
         ("غير ساخر", "ساخر"),
         ("not_sarcasm", "sarcasm"),
         ("notsarc", "sarc"),
+        ("is_not_sarcastic", "is_sarcastic"),
+        ("-1", "+1"),
+        ("\u0660", "\u0661"),
         ("non-ironic", "ironic"),
         ("None", "Sarcastic"),
         ("straight", "irony"),
@@ -93,3 +96,21 @@ def test_labels_match_by_name_or_else_by_polarity(values, labels, positive_label
 def test_a_label_that_fits_nothing_is_named(values, labels, positive_label, message):
     with pytest.raises(DeadpanError, match=message):
         match_labels(labelled(*values), labels, positive_label=positive_label)
+
+
+@pytest.mark.parametrize(
+    "spellings",
+    [("not sarcastic", "Not_Sarcastic", "not-sarcastic"), ("ساخر", "\u200fساخر", "سَاخِر"), ("1", "\uff11")],
+)
+def test_separators_and_marks_that_cannot_be_seen_make_no_new_class(spellings):
+    assert len(find_labels(labelled(*spellings, "other")).names) == 2
+
+
+def test_codes_that_only_look_alike_stay_apart():
+    codes = ["1-2", "12", "1.1", "1.10", "01", "1", "A", "A-"]
+    assert len(find_labels(labelled(*codes * 2)).names) == len(codes)
+
+
+def test_a_positive_label_that_no_row_has_is_pointed_out(caplog):
+    match_labels(labelled("sarcastic"), BUILT_IN, positive_label="sarcastc")
+    assert caplog.messages == ["posts.csv has no label 'sarcastc', so 'sarcastic' counts as literal."]

@@ -170,6 +170,7 @@ REFUSED = {
     "empty.xlsx": (workbook(posts=[]), "is empty"),
     "long.txt": ("ok\n" + "a" * 10_000_001, "line 2: longer than the limit"),
     "cut.jsonl": ('{"text": "a"}\n{"text": "b', "line 2: cannot read"),
+    "repeated.jsonl": ('{"text": "a"}\n{"text": "a", "text": "b"}', "line 2.*the key 'text' is repeated"),
     "array.jsonl": ('[{"text": "a"}]', "line 1.*not an object"),
     "deep.jsonl": ('{"text":' + "[" * 200 + "]" * 200 + "}", "nested past the limit"),
     "deeper.jsonl": ('{"text":' + "[" * 100_000, "nested past the limit"),

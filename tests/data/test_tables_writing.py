@@ -124,3 +124,9 @@ def test_a_full_disk_leaves_the_earlier_output(tmp_path, extension):
     with pytest.raises(DeadpanError, match="was not written: No space left"):
         write_table(ExtendedTable(in_memory(("text",), []), {"n": int}, chunks()), path)
     assert [file.read_text() for file in tmp_path.iterdir()] == ["earlier"]
+
+
+def test_a_long_id_beside_a_fraction_is_not_rounded(tmp_path):
+    (tmp_path / "in.jsonl").write_text('{"id": 1000000000000000001}\n{"id": 0.5}')
+    convert(tmp_path / "in.jsonl", tmp_path / "out.parquet")
+    assert pq.read_table(tmp_path / "out.parquet")["id"].to_pylist() == ["1000000000000000001", "0.5"]

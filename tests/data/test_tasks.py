@@ -171,3 +171,11 @@ def test_data_that_cannot_train_is_refused(target, others, message):
 def test_an_unknown_normaliser_setting_is_named():
     with pytest.raises(DeadpanError, match="'lower'"):
         prepare(table("t.csv", rows(0, 20)), normaliser={"lower": True})
+
+
+def test_a_stray_third_label_is_pointed_out(tmp_path, caplog):
+    rows = [f"post {number},{number % 2}" for number in range(20)]
+    (tmp_path / "joined.csv").write_text("\n".join(["text,label", *rows, "text,label"]))
+    prepare(str(tmp_path / "joined.csv"))
+    assert "has 3 classes" in caplog.text
+    assert "'0' (10), '1' (10), 'label' (1)" in caplog.text

@@ -1,13 +1,14 @@
 """Reading the file or corpus that a DATA argument names."""
 
 import logging
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from deadpan.data.columns import find_column, find_label_column, find_text_column
 from deadpan.data.examples import Dataset, Example
 from deadpan.data.specs import CorpusSpec, FileSpec, parse_spec
-from deadpan.data.tables import Table, cell_text, open_table
+from deadpan.data.tables import Row, Table, cell_text, open_table
 from deadpan.errors import DeadpanError
 
 __all__ = ["Dataset", "Example", "ReadOptions", "load_dataset", "stream_texts"]
@@ -47,7 +48,7 @@ def stream_texts(spec: str, *, text_column: str | None = None, encoding: str | N
         case FileSpec(path):
             with open_table(path, encoding=encoding, expected=_given(text_column)) as table:
                 column = find_text_column(table, text_column)
-                yield from filter(str.strip, (cell_text(row.cells[column]) or "" for row in table.rows))
+                yield from filter(str.strip, (_text(table, row, column) for row in table.rows))
         case CorpusSpec(corpus, split, task):
             yield from filter(str.strip, (example.text for example in corpus.read(split or "train", task)))
 
@@ -66,7 +67,16 @@ def _read_file(file: FileSpec, options: ReadOptions) -> Iterator[Example]:
                 "Name two columns with --text-column and --label-column."
             )
         for row in table.rows:
-            yield Example(cell_text(row.cells[text]) or "", (cell_text(row.cells[label]) or "").strip())
+            yield Example(_text(table, row, text), (cell_text(row.cells[label]) or "").strip())
+
+
+def _text(table: Table, row: Row, column: int) -> str:
+    if isinstance(cell := row.cells[column], list | dict):
+        raise DeadpanError(
+            f"{table.name}, line {row.line}: {table.columns[column]!r} holds a {type(cell).__name__}, not a "
+            "text. Make it one string, or name another column with --text-column."
+        )
+    return cell_text(cell) or ""
 
 
 def _given(*names: str | None) -> list[str]:
@@ -86,4 +96,9 @@ def _without_blanks(name: str, examples: Iterable[Example]) -> Dataset:
         log.info(
             f"{name}: left out {len(rows) - len(kept):,} of {len(rows):,} rows for a blank text or label"
         )
-    return Dataset(name, kept)
+    left_out = Counter(
+        "the label is blank" if row.text.strip() else "the text is empty"
+        for row in rows
+        if not (row.text.strip() and row.label)
+    )
+    return Dataset(name, kept, left_out)

@@ -1,6 +1,7 @@
 """Labelled texts, as they were read."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True, slots=True)
@@ -14,10 +15,11 @@ class Example:
 
 @dataclass(frozen=True)
 class Dataset:
-    """`name` is for messages."""
+    """`name` is for messages. `left_out` counts, by reason, the rows that gave no example."""
 
     name: str
     examples: list[Example]
+    left_out: Mapping[str, int] = field(default_factory=dict)
 
     @property
     def texts(self) -> list[str]:

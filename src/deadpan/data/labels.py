@@ -1,5 +1,6 @@
 """From the labels that people write to classes, and which class is the sarcastic one."""
 
+import logging
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -7,15 +8,20 @@ from dataclasses import dataclass
 
 from deadpan.data.examples import Dataset
 from deadpan.errors import DeadpanError
+from deadpan.text.characters import simplify
+
+log = logging.getLogger(__name__)
 
 _SARCASM = "sarc|sarcasm|sarcastic|irony|ironic|ironical|satire|satirical|ساخر|ساخرة|سخرية|تهكم|تهكمي"
 _NAMES_SARCASM = re.compile(f"(is)?({_SARCASM})")
 # Not "positive" and "negative": those are usually sentiment.
 _POSITIVE = re.compile(f"{_NAMES_SARCASM.pattern}|1|true|t|yes|y|نعم")
 _NEGATIVE = re.compile(
-    f"(not|non|no|un|غير|ليس|لا)({_SARCASM})"
+    f"(is)?(not|non|no|un|غير|ليس|لا)({_SARCASM})"
     "|literal|serious|sincere|regular|normal|جاد|جادة|جدي|حرفي|عادي|0|-1|false|f|no|n|not|لا"
 )
+_WHOLE_NUMBER = re.compile(r"([+-]?(?!0\d)\d{1,18})(?:\.0+)?")
+_BETWEEN_WORDS = re.compile(r"(?<=[^\W\d_])[ _-]+(?=[^\W\d_])")
 _MOST_CLASSES = 1000
 
 
@@ -28,15 +34,17 @@ class LabelSet:
 
 
 def label_key(label: str) -> str:
-    """What the spellings of one class share: `Sarcastic` and `sarcastic `, or `1` and `1.0`."""
-    return re.sub(r"^(-?\d+)\.0+$", r"\1", " ".join(label.casefold().split()))
+    """What the spellings of one class share: `Not sarcastic` and `not_sarcastic `, or `1`, `1.0` and `١`."""
+    key = " ".join(simplify(label).casefold().split())
+    number = _WHOLE_NUMBER.fullmatch(key)
+    return str(int(number[1])) if number else _BETWEEN_WORDS.sub("", key)
 
 
 def polarity(label: str) -> bool | None:
     """True for a label that means sarcastic, False for one that means literal, None for any other."""
-    if _POSITIVE.fullmatch(_word(label)):
+    if _POSITIVE.fullmatch(label_key(label)):
         return True
-    return False if _NEGATIVE.fullmatch(_word(label)) else None
+    return False if _NEGATIVE.fullmatch(label_key(label)) else None
 
 
 def find_labels(dataset: Dataset, *, positive_label: str | None = None) -> LabelSet:
@@ -75,11 +83,9 @@ def match_labels(dataset: Dataset, labels: LabelSet, *, positive_label: str | No
         # A file may hold the negative class alone.
         positive = _named_positive(dataset, names, positive_label) if len(names) > 1 else positive_label
         classes = {label_key(name): int(label_key(name) == label_key(positive)) for name in names}
+        if not any(classes.values()):
+            log.warning(f"{dataset.name} has no label {positive!r}, so {_quoted(names)} counts as literal.")
     return [classes[label_key(example.label)] for example in dataset.examples]
-
-
-def _word(label: str) -> str:
-    return re.sub(r"(?<=.)[ _-]", "", label_key(label))
 
 
 def _quoted(names: Sequence[str], most: int = 8) -> str:
@@ -100,7 +106,7 @@ def _evident_positive(names: Sequence[str]) -> str | None:
         return None
     for name, other in (names, reversed(names)):
         # `sarcastic` is clear beside any other word. `1` is clear beside `0`, but not beside `2`.
-        named = _NAMES_SARCASM.fullmatch(_word(name)) and polarity(other) is None
+        named = _NAMES_SARCASM.fullmatch(label_key(name)) and polarity(other) is None
         if named or (polarity(name), polarity(other)) == (True, False):
             return name
     return None

@@ -4,6 +4,7 @@ import hashlib
 import itertools
 import json
 import logging
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from types import MappingProxyType
@@ -134,6 +135,14 @@ def _target_labels(pool: Dataset, positive_label: str | None) -> LabelSet:
         raise DeadpanError(
             f"{pool.name} has the labels {labels.names[0]!r} and {labels.names[1]!r}. "
             "Say which one means sarcastic with --positive-label."
+        )
+    if len(labels.names) > 2:
+        # A slip such as `N/A`, or a header pasted twice, would otherwise become a class unseen.
+        counts = Counter(match_labels(pool, labels)).most_common()
+        listed = ", ".join(f"{labels.names[index]!r} ({rows:,})" for index, rows in counts)
+        log.warning(
+            f"{pool.name} has {len(counts)} classes, so `score` will be that of the predicted class, not of "
+            f"sarcasm. If you meant two, correct or remove the other rows. The labels are {listed}."
         )
     return labels
 

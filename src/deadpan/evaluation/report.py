@@ -114,7 +114,7 @@ def evaluate(
     predictions = _predict(detector, dataset.texts, task)
 
     truth, chosen, probabilities = [], [], []
-    unscored: Counter[str] = Counter()
+    unscored = Counter(dataset.left_out)
     for true_class, prediction in zip(classes, predictions, strict=True):
         if prediction.label is None:
             unscored[str(prediction.error)] += 1

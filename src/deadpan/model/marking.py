@@ -83,7 +83,7 @@ def mark_table(
     def marked_chunks() -> Iterator[list[tuple[Row, Sequence[object]]]]:
         on_progress(tally)
         for rows in _chunks(table.rows):
-            predictions = detector.predict([cell_text(row.cells[column]) for row in rows], tasks=tasks)
+            predictions = detector.predict([_text(row.cells[column]) for row in rows], tasks=tasks)
             tally.add(predictions)
             on_progress(tally)
             yield [(row, _marks(found, tasks)) for row, found in zip(rows, predictions, strict=True)]
@@ -100,6 +100,11 @@ def added_columns(columns: Iterable[str], tasks: Sequence[str] = ()) -> dict[str
     while not taken.isdisjoint(map(name_key, added)):
         added = {f"predicted_{name}": kind for name, kind in added.items()}
     return added
+
+
+def _text(cell: object) -> object:
+    """A list or an object stays one, so that its row gets a reason and not the score of its JSON."""
+    return cell if isinstance(cell, list | dict) else cell_text(cell)
 
 
 def _marks(prediction: Prediction, tasks: Sequence[str]) -> list[object]:

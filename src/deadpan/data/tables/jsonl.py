@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from deadpan.data.tables.decoding import Lines
@@ -72,10 +73,21 @@ def _records(lines: Lines) -> Iterator[tuple[int, dict[str, object]]]:
             yield number, record
 
 
+def _object(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    record = dict(pairs)
+    if len(record) < len(pairs):
+        [(repeated, _)] = Counter(key for key, _ in pairs).most_common(1)
+        raise ValueError(f"the key {repeated[:40]!r} is repeated; rename or remove one")
+    return record
+
+
+_DECODER = json.JSONDecoder(object_pairs_hook=_object)
+
+
 def _parse(line: str) -> dict[str, object]:
     too_deep = f"nested past the limit of {MAX_NESTING} levels"
     try:
-        record = json.loads(line)
+        record = _DECODER.decode(line)
     except RecursionError:
         raise ValueError(too_deep) from None
     if not isinstance(record, dict):

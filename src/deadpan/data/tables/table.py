@@ -69,12 +69,15 @@ class Survey(Generic[Column]):
     def __init__(self, rows: Iterable[Iterable[tuple[Column, object]]]) -> None:
         self.total = 0
         self._types: defaultdict[Column, set[type]] = defaultdict(set)
+        self._too_wide_for_float: set[Column] = set()
         for row in rows:
             self.total += 1
             for column, cell in row:
                 if cell is not None and cell != "":
-                    too_wide = isinstance(cell, int) and cell.bit_length() > 63
-                    self._types[column].add(str if too_wide else type(cell))
+                    bits = cell.bit_length() if isinstance(cell, int) else 0
+                    self._types[column].add(str if bits > 63 else type(cell))
+                    if bits > 53:
+                        self._too_wide_for_float.add(column)
 
     @property
     def used_columns(self) -> Iterable[Column]:
@@ -82,7 +85,7 @@ class Survey(Generic[Column]):
 
     def type_of(self, column: Column) -> type:
         types = self._types.get(column, set())
-        if types == {int, float}:
+        if types == {int, float} and column not in self._too_wide_for_float:
             return float
         return next(iter(types)) if len(types) == 1 else str
 
