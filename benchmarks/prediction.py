@@ -19,7 +19,7 @@ from deadpan.data.datasets import stream_texts
 from deadpan.text.normaliser import Normaliser
 from deadpan.training.hardware import DTYPES, fastest_precision
 
-TEXTS_A_ROUND, ROUNDS = 192, 3
+TEXTS_A_ROUND, ROUNDS = 256, 3
 Scorer = Callable[[Sequence[str]], Any]
 
 

@@ -29,7 +29,7 @@ class Run(NamedTuple):
 
 @contextmanager
 def deadpan_run(**settings: Any) -> Iterator[Run]:
-    usual = {"data": TARGET, "encoder": BERT, "max_steps": 100, "max_length": 100, "device": "cpu"}
+    usual = {"data": TARGET, "encoder": BERT, "max_length": 100, "device": "cpu"}
     config = with_method(TrainConfig.model_validate(usual | settings))
     with claim_hardware(config) as hardware:
         data = read_data(config)
@@ -37,12 +37,7 @@ def deadpan_run(**settings: Any) -> Iterator[Run]:
         encoder = build_encoder(config, data.tasks[0], Path())
         config = with_encoder(config, encoder.size, encoder.tokeniser.max_length)
         network, plan = build_network(encoder, data.tasks, config, hardware), make_plan(data.tasks, config)
-        texts = [
-            data.tasks[task].train.texts[row]
-            for step in plan
-            for task, rows in step.rows.items()
-            for row in rows
-        ]
+        texts = [text for task in data.tasks for text in task.train.texts[:1000]]
         mean_tokens = sum(len(encoder.tokeniser(text).ids) for text in texts) / len(texts)
         with training_job(network, data.tasks, plan, config) as job:
             yield Run(Trainer(job, config, hardware), data, mean_tokens)

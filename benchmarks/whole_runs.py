@@ -8,11 +8,9 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from benchmarks.process import run_deadpan
+from benchmarks.steps import deadpan_run
 from benchmarks.timing import seconds
 from deadpan.data.datasets import load_dataset
-from deadpan.training.config import TrainConfig
-from deadpan.training.plan import make_plan
-from deadpan.training.run import read_data
 
 TINY_MODEL = Path("tests/formats/model-v1")
 FINE_TUNING = ["train", "semeval18", "--encoder", "FacebookAI/roberta-base", "--epochs", "3"]
@@ -47,8 +45,9 @@ def _write_tweets(path: Path, rows: int) -> Path:
 
 
 def _set_up(path: Path) -> None:
-    config = TrainConfig(data=str(path))
-    make_plan(read_data(config).tasks, config)
+    """Everything before the first step: reading, cleaning, splitting, planning and tokenising."""
+    with deadpan_run(data=path, encoder=TINY_MODEL, max_length=64):
+        pass
 
 
 def scale() -> dict[str, Any]:
@@ -66,7 +65,7 @@ def scale() -> dict[str, Any]:
             )
             for rows in (100_000, 1_000_000)
         )
-        tables = [_write_tweets(folder / f"{rows}.csv", rows) for rows in (20_000, 200_000)]
+        tables = [_write_tweets(folder / f"{rows}.csv", rows) for rows in (10_000, 100_000)]
         set_up = [round(seconds(lambda table=table: _set_up(table)), 2) for table in tables]
     return {
         "predict": {
@@ -77,7 +76,7 @@ def scale() -> dict[str, Any]:
             "memory_ratio": round(large.peak_mb / small.peak_mb, 2),
         },
         "training_set_up": {
-            "rows": [20_000, 200_000],
+            "rows": [10_000, 100_000],
             "seconds": set_up,
             "time_ratio": round(set_up[1] / set_up[0], 2),
         },

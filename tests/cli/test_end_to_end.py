@@ -113,6 +113,14 @@ def test_a_mistake_is_one_line_and_status_2(cli, tmp_path, monkeypatch, argument
     assert list(tmp_path.iterdir()) == []
 
 
+def test_set_keeps_text_as_text(cli, encoder, tmp_path):
+    data = tiny.write_csv(tmp_path / "posts.csv", tiny.posts(30, labels=("true", "1e5")))
+    settings = ["--set", "positive_label=true", "--set", "max_steps=2", "--set", "quantise=false"]
+    assert cli("train", data, "--encoder", encoder, *settings, "--out", tmp_path / "model").status == 0
+    assert Detector.load(tmp_path / "model").labels == ("1e5", "true")
+    assert not (tmp_path / "model/int8.onnx").exists()
+
+
 def test_presets_are_listed_and_printed(cli):
     assert "1m-mt6" in cli("presets").out
     assert tomllib.loads(cli("presets", "GRU").out)["hidden_size"] == 500

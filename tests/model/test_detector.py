@@ -205,7 +205,7 @@ def scramble(name):
         (cut("int8.onnx"), "int8.onnx has"),
         (cut("model.safetensors"), "model.safetensors has"),
         (cut("deadpan.json"), "damaged"),
-        (scramble("int8.onnx"), "does not load"),
+        (scramble("tokenizer.json"), "does not load"),
         (scramble("model.safetensors"), "does not give the scores saved in it"),
         (lambda folder: edit_manifest(folder, lambda m: m.update(format_version=2)), "format 2.*Upgrade"),
     ],
@@ -217,10 +217,11 @@ def test_a_damaged_folder_gets_a_plain_error_and_no_network_call(copy, monkeypat
         Detector.load(copy)
 
 
-def test_int8_that_fails_its_probes_gives_way_to_full_precision(detector, copy, caplog):
-    scramble("int8.safetensors")(copy)
+@pytest.mark.parametrize(("file", "fault"), [("int8.safetensors", "is off"), ("int8.onnx", "does not run")])
+def test_int8_that_fails_here_gives_way_to_full_precision(detector, copy, caplog, file, fault):
+    scramble(file)(copy)
     scores = [result.score for result in Detector.load(copy).predict(TEXTS)]
-    assert "int8.onnx is off" in caplog.text
+    assert f"int8.onnx {fault}" in caplog.text
     assert scores == pytest.approx([result.score for result in detector.predict(TEXTS)], abs=0.05)
 
 

@@ -93,3 +93,12 @@ def test_unusable_word_vectors_are_refused(train, tmp_path, content, message):
     (tmp_path / "words.vec").write_bytes(content)
     with pytest.raises(DeadpanError, match=message):
         train(method="lstm", encoder=None, word_vectors=tmp_path / "words.vec")
+
+
+@pytest.mark.parametrize("method", ["svm", "lstm"])
+def test_a_baseline_refits_with_its_new_vocabulary(train, method):
+    detector = train(method=method, encoder=None, refit=True, precision="fp16", **tiny.LEARNS)
+    assert [each.label for each in detector.predict([tiny.SARCASTIC, tiny.LITERAL])] == [
+        "sarcastic",
+        "literal",
+    ]

@@ -98,8 +98,9 @@ def test_frozen_layers_run_once_and_change_nothing_above_them(folder, tmp_path):
 
 def test_a_cache_never_serves_other_weights_or_another_depth(folder, tmp_path):
     for layers, shift in [(2, 0.0), (1, 0.0), (2, 0.1)]:
-        encoder = load(folder)
-        encoder.model.get_input_embeddings().weight.data[:, 0] += shift
+        pretrained = load_pretrained(AutoModel, str(folder), None, None)
+        pretrained.model.get_input_embeddings().weight.data[:, 0] += shift
+        encoder = PackedEncoder(pretrained).double().eval()
         expected = encoder(TEXTS)
         encoder.freeze(layers, tmp_path)
         assert_same(encoder(TEXTS), expected)

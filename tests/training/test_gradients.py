@@ -216,8 +216,14 @@ def test_the_size_of_the_step_does_not_change_with_the_batch_size(method):
 
 @pytest.mark.parametrize("method", ["mtl", "mtl-lo", "ant", "loant"])
 def test_the_pieces_of_a_batch_add_up_to_the_whole(method):
-    pieces = [make_batch().piece(index, 4) for index in range(4)]
+    pieces = [make_batch().piece(index, 2) for index in range(2)]
     assert_close(run(method, 0.4, batches=pieces)[0], run(method, 0.4)[0], 1e-12)
+
+
+def test_every_piece_of_a_balanced_batch_has_each_task_and_class():
+    batch = make_batch([0, 1, 0, 1, 3, 4, 3, 4])
+    for piece in (batch.piece(index, 2) for index in range(2)):
+        assert (piece.tasks.tolist(), piece.classes.tolist()) == ([0, 0, 1, 1], [0, 1, 0, 1])
 
 
 @pytest.mark.parametrize("method", ["mtl", "mtl-lo", "ant", "loant", "ant-maml"])

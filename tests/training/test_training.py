@@ -119,12 +119,17 @@ def test_a_classifier_keeps_its_encoder_and_gets_a_new_head(train, tmp_path):
         ({"freeze_layers": 2}, "at most 1"),
         ({"accumulate": 9}, "Raise batch_size"),
         ({"pretrain": {"epoch": 1}}, "Did you mean pretrain.epochs"),
+        ({"pretrain": {"device": "cuda"}}, "Set device instead"),
+        ({"pretrain": {"batch_size": 2, "accumulate": 4}}, "Raise batch_size"),
+        ({"freeze_layers": 1, "cache": "model/cache"}, "inside --out"),
+        ({"out": "."}, "working directory"),
         ({"encoder": "./no-such-encoder"}, "does not load"),
         ({"preset": "mt7"}, "no preset 'mt7'.*mt6"),
         ({"data": None}, "no data"),
     ],
 )
-def test_a_mistake_is_refused_before_anything_is_written(train, tmp_path, settings, message):
+def test_a_mistake_is_refused_before_anything_is_written(train, tmp_path, monkeypatch, settings, message):
+    monkeypatch.chdir(tmp_path)
     with pytest.raises(DeadpanError, match=message):
         train(**settings)
     assert list(tmp_path.iterdir()) == []
@@ -150,6 +155,19 @@ def test_arguments_win_over_the_config_and_that_over_the_preset(train, tmp_path)
     saved = manifest(tmp_path / "model")
     assert (saved["provenance"]["config"]["head"], saved["max_length"]) == ("linear", 20)
     assert (saved["provenance"]["config"]["seed"], saved["normaliser"]["fold"]) == (6, True)
+
+
+def test_a_later_choice_outdates_what_went_with_the_earlier_one(train, files, tmp_path):
+    (tmp_path / "run.toml").write_text('method = "loant"\nlook_ahead = 5\nmax_steps = 400\n')
+    train(
+        config=tmp_path / "run.toml",
+        source=files / "source.csv",
+        method="ant-maml",
+        epochs=0.1,
+        max_steps=None,
+    )
+    config = manifest(tmp_path / "model")["provenance"]["config"]
+    assert (config["max_steps"], config["look_ahead"]) == (None, 0.001)
 
 
 def test_the_default_encoder_suits_the_language(train, tmp_path, monkeypatch):
@@ -301,6 +319,16 @@ def test_a_stopped_run_is_neither_lost_nor_resumed_with_other_settings(train, tm
     with pytest.raises(DeadpanError, match="batch_size = 8, and now it is 4"):
         train(resume=True, batch_size=4)
     assert train(overwrite=True, batch_size=4).labels
+
+
+def test_a_run_does_not_resume_with_its_tasks_swapped_or_another_encoder(train, files, tmp_path, stop_at):
+    aux, encoder = [files / "topic.csv", files / "source.csv"], tiny.make_encoder(tmp_path / "encoder")
+    with stop_at(3):
+        train(aux=aux, encoder=encoder)
+    with pytest.raises(DeadpanError, match="data hashes"):
+        train(aux=aux[::-1], encoder=encoder, resume=True)
+    with pytest.raises(DeadpanError, match="encoder hash"):
+        train(aux=aux, encoder=tiny.make_encoder(encoder, layers=1), resume=True)
 
 
 def test_a_loss_that_is_not_finite_stops_the_run_and_keeps_the_checkpoint(

@@ -36,14 +36,14 @@ BOTH = [text for text, _ in TEST + rows(240, "early", LETTERS, seed=5)]
 
 @pytest.fixture(scope="module")
 def outcomes(tmp_path_factory):
-    """For each method, as means over seeds: AUC on the test rows, and a new probe's accuracy on the domain."""
+    """By method, as means over seeds: AUC on the test rows, and a new probe's accuracy on the domain."""
     folder = tmp_path_factory.mktemp("transfer")
     settings = {
         "data": tiny.write_csv(folder / "target.csv", rows(200, "late", LETTERS[:8], seed=2)),
         "dev": tiny.write_csv(folder / "dev.csv", rows(96, "late", LETTERS, seed=3)),
         "source": tiny.write_csv(folder / "source.csv", rows(1200, "early", LETTERS, seed=4, wrong=0.15)),
         "encoder": tiny.make_encoder(folder / "encoder", layers=1, dropout=0.0),
-        # The shared features are then `z`. A tanh would saturate on a task this easy, and hide the domain unaided.
+        # The shared features are then `z`. On a task this easy a tanh saturates, and hides the domain itself.
         "head": "linear",
         "learning_rate": 1e-3,
         "head_learning_rate": 1e-2,

@@ -40,18 +40,20 @@ Overwrite = Annotated[bool, Option("--overwrite", help="Replace an earlier resul
 
 
 def assigned(assignments: Sequence[str] | None) -> list[dict[str, Any]]:
-    """Each `--set` is a line of TOML, in which text needs no quotes."""
+    """A list, table or quoted value is TOML. Any other stays text until its setting's type converts it."""
     layers = []
     for assignment in assignments or []:
-        name, equals, value = assignment.partition("=")
+        name, equals, value = map(str.strip, assignment.partition("="))
         if not equals:
             raise DeadpanError(f"--set {assignment} has no value. Write it as NAME=VALUE.")
-        setting: Any
-        try:
-            setting = tomllib.loads(f"value = {value}")["value"]
-        except tomllib.TOMLDecodeError:
-            setting = value
-        for part in reversed(name.strip().split(".", 1)):
+        setting: Any = value
+        if value.startswith(("[", "{", '"')):
+            try:
+                setting = tomllib.loads(f"value = {value}")["value"]
+            except tomllib.TOMLDecodeError as error:
+                raise DeadpanError(f'--set {assignment} is not TOML. Write a list as ["a", "b"].') from error
+        # A task's name may hold a dot.
+        for part in reversed(name.split(".", 1 if name.startswith("weights.") else -1)):
             setting = {part: setting}
         layers.append(setting)
     return layers

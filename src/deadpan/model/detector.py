@@ -33,11 +33,9 @@ class Detector:
         try:
             definition = (folder / TOKENIZER_FILE).read_text(encoding="utf-8")
             self._tokeniser = Tokeniser(definition, self._manifest.max_length)
-            self._runtime = self._start(folder, device, threads)
-        except DeadpanError:
-            raise
-        except Exception as error:  # neither library has an exception class of its own to catch
+        except Exception as error:  # tokenizers has no exception class of its own
             raise DeadpanError(f"{folder} does not load ({error}). Copy the model folder again.") from error
+        self._runtime = self._start(folder, device, threads)
 
     @classmethod
     def load(
@@ -113,22 +111,21 @@ class Detector:
 
     def _start(self, folder: Path, device: str, threads: int | None) -> Runtime:
         """The fastest graph that gives the saved scores on this machine."""
-
-        def start(graph: GraphFile, device: str) -> Runtime:
-            return Runtime(folder / graph.file, batched=graph.batched, device=device, threads=threads)
-
         choices = [(graph, "cpu") for graph in self._manifest.graphs if device != "cuda"]
         if device != "cpu" and has_cuda():
             choices.insert(0, (self._manifest.graphs[-1], "cuda"))
         for graph, place in choices:
-            runtime = start(graph, place)
-            if runtime.device != place:
+            path = folder / graph.file
+            try:
+                runtime = Runtime(path, batched=graph.batched, device=place, threads=threads)
+                gap = self._probe_gap(runtime, graph)
+            except Exception as error:  # ONNX Runtime's exceptions share no other base
+                log.warning("%s does not run on %s (%s), and is not used.", path, place, error)
                 continue
-            if (gap := self._probe_gap(runtime, graph)) <= _PROBE_TOLERANCE:
+            if not gap <= _PROBE_TOLERANCE:
+                log.warning("%s is off by %.2f on its probe texts here, and is not used.", path, gap)
+            elif runtime.device == place:
                 return runtime
-            log.warning(
-                "%s is off by %.2f on its probe texts here, and is not used.", folder / graph.file, gap
-            )
         if device == "cuda":
             raise DeadpanError(
                 "ONNX Runtime cannot run this model on CUDA here. Install onnxruntime-gpu in place of "

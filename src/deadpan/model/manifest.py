@@ -16,7 +16,7 @@ TOKENIZER_FILE = "tokenizer.json"
 
 
 class _Record(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
+    model_config = ConfigDict(frozen=True)
 
 
 class Head(_Record):

@@ -38,7 +38,10 @@ def open_session(path: Path, device: str = "cpu") -> Any:
     options.log_severity_level = 4  # errors reach the caller as exceptions
     # TF32 rounds differently for each batch shape.
     providers = [(CUDA, {"use_tf32": 0})] if device == "cuda" else []
-    return onnxruntime.InferenceSession(path, options, providers=[*providers, "CPUExecutionProvider"])
+    # Its own fallback reports on standard output, where the results go.
+    return onnxruntime.InferenceSession(
+        path, options, providers=[*providers, "CPUExecutionProvider"], enable_fallback=0
+    )
 
 
 class Runtime:

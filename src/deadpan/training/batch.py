@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+import torch
 from torch import Tensor
 
 from deadpan.text.tokens import Ids
@@ -20,5 +21,9 @@ class Batch:
 
     def piece(self, index: int, pieces: int) -> "Batch":
         """Losses are divided by `sizes`, so the gradients of the pieces add up to those of the whole."""
-        rows = slice(index, None, pieces)
-        return Batch(self.texts[rows], self.classes[rows], self.tasks[rows], self.names, self.sizes)
+        # Runs of each task's rows. A stride could fall in step with the classes, which take turns.
+        rows = torch.cat(
+            [(self.tasks == task).nonzero()[:, 0].tensor_split(pieces)[index] for task in self.sizes]
+        )
+        texts = [self.texts[row] for row in rows.tolist()]
+        return Batch(texts, self.classes[rows], self.tasks[rows], self.names, self.sizes)

@@ -167,6 +167,11 @@ def merged(*layers: Mapping[str, Any]) -> dict[str, Any]:
     """Later layers win, tables merge key by key, and `None` stands for "not given"."""
     settings: dict[str, Any] = {}
     for layer in layers:
+        # An earlier `max_steps` would outrank these epochs, and each method's look-ahead has its own units.
+        if layer.get("epochs") is not None:
+            settings.pop("max_steps", None)
+        if layer.get("method") and settings.get("method") not in (None, layer["method"]):
+            settings.pop("look_ahead", None)
         for name, value in layer.items():
             if isinstance(value, Mapping) and isinstance(settings.get(name), Mapping):
                 settings[name] = merged(settings[name], value)

@@ -36,23 +36,29 @@ def with_method(config: TrainConfig) -> TrainConfig:
     if config.data is None:
         raise DeadpanError("There is no data to train on. Give a labelled file or a corpus name.")
     config = filled(config, method="loant" if config.source else "mtl" if config.aux else "single")
-    if config.method in _BASELINES:
-        unused = ["source", "aux", "weights", "encoder", "pretrain", "freeze_layers"]
-        unused += ["word_vectors", "head"] if config.method == "svm" else []
-    else:
-        unused = ["word_vectors", *(["source", "aux", "weights"] if config.method == "single" else [])]
-        if METHODS[str(config.method)].needs_source and not config.source:
-            raise DeadpanError(
-                f"The method {config.method} needs a source. Add --source, or use --method single."
-            )
-        if config.method == "mtl" and not (config.source or config.aux):
-            raise DeadpanError(
-                "The method mtl needs a second task. Add --source or --aux, or use --method single."
-            )
-    for name in unused:
-        if getattr(config, name):
+    if config.method in METHODS and METHODS[config.method].needs_source and not config.source:
+        raise DeadpanError(
+            f"The method {config.method} needs a source. Add --source, or use --method single."
+        )
+    if config.method == "mtl" and not (config.source or config.aux):
+        raise DeadpanError(
+            "The method mtl needs a second task. Add --source or --aux, or use --method single."
+        )
+    unused = {name: TrainConfig.model_fields[name].default for name in _unused_by(str(config.method))}
+    for name, default in unused.items():
+        if getattr(config, name) != default:
             log.warning("The method %s does not use %s, which is left out.", config.method, name)
-    return config.model_copy(update={name: TrainConfig.model_fields[name].default for name in unused})
+    return config.model_copy(update=unused)
+
+
+def _unused_by(method: str) -> list[str]:
+    other_tasks = ["source", "aux", "weights"]
+    transformer = ["encoder", "revision", "pretrain", "freeze_layers", "cache", "checkpointing"]
+    recurrent = ["word_vectors", "embedding_size", "hidden_size"]
+    if method in _BASELINES:
+        return [*other_tasks, *transformer, "look_ahead", *([*recurrent, "head"] if method == "svm" else [])]
+    unused = [*recurrent, "vocabulary_size", *(other_tasks if method == "single" else [])]
+    return unused if METHODS[method].look_ahead else [*unused, "look_ahead"]
 
 
 def with_data(config: TrainConfig, data: TrainingData) -> TrainConfig:

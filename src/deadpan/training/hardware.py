@@ -38,6 +38,13 @@ class Hardware:
         """One process validates, logs and writes for all of them."""
         return self.rank == 0
 
+    def check_pieces(self, config: LoopConfig) -> None:
+        if config.batch_size < (pieces := self.processes * config.accumulate):
+            raise DeadpanError(
+                f"A batch of {config.batch_size} cannot be cut into {pieces} pieces "
+                f"({self.processes} processes × accumulate {config.accumulate}). Raise batch_size."
+            )
+
     def autocast(self) -> torch.autocast:
         return torch.autocast(self.device.type, DTYPES[self.precision], enabled=self.precision != "fp32")
 
@@ -77,11 +84,8 @@ def claim_hardware(config: LoopConfig) -> Iterator[Hardware]:
     device = _device(config.device)
     precision = fastest_precision(device) if config.precision == "auto" else config.precision
     rank, processes = int(os.environ.get("RANK", 0)), int(os.environ.get("WORLD_SIZE", 1))
-    if config.batch_size < processes * config.accumulate:
-        raise DeadpanError(
-            f"A batch of {config.batch_size} cannot be cut into {processes * config.accumulate} pieces "
-            f"({processes} processes × accumulate {config.accumulate}). Raise batch_size."
-        )
+    hardware = Hardware(device, precision, rank, processes)
+    hardware.check_pieces(config)
     gpus = [device] if device.type == "cuda" else []
     if gpus:
         torch.cuda.set_device(device)
@@ -93,7 +97,7 @@ def claim_hardware(config: LoopConfig) -> Iterator[Hardware]:
     torch.set_num_threads(min(threads, cpu_count()))  # torch ignores a container's CPU quota
     try:
         with torch.random.fork_rng(gpus):
-            yield Hardware(device, precision, rank, processes)
+            yield hardware
     finally:
         torch.set_num_threads(threads)
         if joins:

@@ -49,7 +49,7 @@ class Job:
 def diverged(step: int, name: str, value: float) -> DeadpanError:
     return DeadpanError(
         f"At step {step}, {name} is {value}. Training has stopped, and its last good checkpoint is kept. "
-        "Lower learning_rate or look_ahead, or set precision to fp32."
+        "Go on with --resume --set precision=fp32, or start again with --overwrite and a lower learning_rate."
     )
 
 

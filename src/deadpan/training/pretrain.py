@@ -64,7 +64,7 @@ def pretrain_on(hardware: Hardware, config: PretrainConfig, workspace: Workspace
         if len(corpus) < _FEWEST_TEXTS:
             raise DeadpanError(
                 f"{', '.join(config.data)} has {len(corpus)} distinct texts of {config.min_words} words or "
-                f"more, and pre-training needs at least {_FEWEST_TEXTS}. Lower --min-words, or give more text."
+                f"more, and pre-training needs {_FEWEST_TEXTS}. Lower --min-words, or give more text."
             )
         settings = config.model_dump(mode="json")
         hardware.from_leader(lambda: workspace.begin(settings | {"data hashes": corpus.fingerprint}))

@@ -12,6 +12,8 @@ from pydantic import JsonValue
 
 from deadpan.data.datasets import Dataset, ReadOptions
 from deadpan.data.tasks import Split, Task, TrainingData, prepare
+from deadpan.errors import DeadpanError
+from deadpan.model.calibration import Floats
 from deadpan.training.config import PretrainConfig, TrainConfig, validated
 from deadpan.training.defaults import with_data, with_encoder, with_method
 from deadpan.training.encoders.base import Encoder
@@ -33,27 +35,18 @@ def run(config: TrainConfig, out: Path, *, resume: bool, overwrite: bool) -> Dat
     started = monotonic()
     config = with_method(config)
     workspace = Workspace(out, resume=resume, overwrite=overwrite)
+    if config.cache and Path(config.cache).resolve().is_relative_to(out.resolve()):
+        raise DeadpanError(f"The cache {config.cache} is inside --out. Give it a folder of its own.")
     with claim_hardware(config) as hardware:
         hardware.from_leader(workspace.check)
         data = hardware.from_leader(lambda: read_data(config))
         config = with_data(config, data)
         encoder = _seeded_encoder(config, data.tasks[0], workspace)
         config = with_encoder(config, encoder.size, encoder.tokeniser.max_length)
-        pretraining = _pretraining(config, data)
+        pretraining = _pretraining(config, data, hardware)
         hardware.from_leader(lambda: check_exportable(encoder))
+        provenance = _begin(workspace, config, data, encoder, hardware)
 
-        hashes = {task.name: task.fingerprint for task in data.tasks} | {"(dev)": data.dev_fingerprint}
-        provenance: dict[str, JsonValue] = {
-            "deadpan": version("deadpan"),
-            "encoder_revision": getattr(encoder, "revision", None),
-            "config": config.model_dump(mode="json"),
-            "data_sha256": {**hashes},
-            "precision": hardware.precision,
-            "device": hardware.device.type,
-        }
-        hardware.from_leader(
-            lambda: workspace.begin(config.model_dump(mode="json") | {"data hashes": {**hashes}})
-        )
         if pretraining:
             adapted = workspace.path / "pretrained"
             if not hardware.from_leader(adapted.exists):
@@ -64,17 +57,17 @@ def run(config: TrainConfig, out: Path, *, resume: bool, overwrite: bool) -> Dat
         network = build_network(encoder, data.tasks, config, hardware)
         training_started = monotonic()
         best_step = _fit(network, data.tasks, config, workspace, dev=data.dev)
-        provenance["training_seconds"] = round(monotonic() - training_started, 1)
-        dev_ids = [encoder.tokeniser(text).ids for text in data.dev.texts]
-        logits = network.score(dev_ids, exact=True).numpy()
+        provenance |= {"best_step": best_step, "training_seconds": round(monotonic() - training_started, 1)}
+
+        logits = _exact_logits(network, data.dev)
         calibration, metrics = judge(logits, data.dev, data.tasks[0], config)
-        provenance |= {"best_step": best_step, "dev": {"n": len(dev_ids), **metrics}}
+        provenance["dev"] = {"n": len(logits), **metrics}
         log.info("On dev: %s.", ", ".join(f"{name} {value:.3f}" for name, value in metrics.items()))
 
         if config.refit:
             del network, encoder
             network = _refit(data, config, hardware, workspace, best_step)
-            logits = network.score(dev_ids, exact=True).numpy()
+            logits = _exact_logits(network, data.dev)
 
         def save() -> None:
             with workspace.finish() as folder:
@@ -105,12 +98,39 @@ def _seeded_encoder(config: TrainConfig, target: Task, workspace: Workspace) -> 
     return build_encoder(config, target, workspace.path)
 
 
-def _pretraining(config: TrainConfig, data: TrainingData) -> PretrainConfig | None:
+def _pretraining(config: TrainConfig, data: TrainingData, hardware: Hardware) -> PretrainConfig | None:
     if config.pretrain is None:
         return None
+    if fixed := sorted(config.pretrain.keys() & {"device", "precision"}):
+        raise DeadpanError(f"pretrain.{fixed[0]} cannot differ from the run's. Set {fixed[0]} instead.")
     inherited = config.model_dump(include={"encoder", "revision", "seed", "device", "precision"})
     inherited["normaliser"] = data.normaliser.model_dump(mode="json")
-    return validated(PretrainConfig, inherited | config.pretrain, prefix="pretrain.")
+    pretraining = validated(PretrainConfig, inherited | config.pretrain, prefix="pretrain.")
+    hardware.check_pieces(pretraining)
+    return pretraining
+
+
+def _begin(
+    workspace: Workspace, config: TrainConfig, data: TrainingData, encoder: Encoder, hardware: Hardware
+) -> dict[str, JsonValue]:
+    """Open the workspace, and return what is known so far of how the model is made."""
+    settings = config.model_dump(mode="json")
+    hashes = {task.name: task.fingerprint for task in data.tasks} | {"(dev)": data.dev_fingerprint}
+    # A checkpoint holds heads by number, and only the weights that train.
+    inputs = {"data hashes": [*hashes.values()], "encoder hash": encoder.fingerprint}
+    hardware.from_leader(lambda: workspace.begin(settings | inputs))
+    return {
+        "deadpan": version("deadpan"),
+        "encoder_revision": encoder.revision,
+        "config": settings,
+        "data_sha256": {**hashes},
+        "precision": hardware.precision,
+        "device": hardware.device.type,
+    }
+
+
+def _exact_logits(network: Network, split: Split) -> Floats:
+    return network.score([network.encoder.tokeniser(text).ids for text in split.texts], exact=True).numpy()
 
 
 def _fit(

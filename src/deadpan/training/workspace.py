@@ -15,7 +15,7 @@ from deadpan.training.monitor import LOGS
 _RUN_FILE = "run.json"
 _CONTENTS_FILE = "deadpan-files.txt"  # what --overwrite may delete
 # A run may resume with other values of these. They say how it computes, or where its hashed data lies.
-_FREE_SETTINGS = {"device", "precision", "accumulate", "checkpointing", "cache", "quantise"}
+_FREE_SETTINGS = {"device", "precision", "accumulate", "checkpointing", "cache", "quantise", "patience"}
 _FREE_SETTINGS |= {"data", "source", "aux", "dev", "test"}
 
 
@@ -67,6 +67,11 @@ class Workspace:
         return any(self.path.rglob("[!.]*.safetensors"))
 
     def _check_out(self) -> None:
+        if self.out.resolve() == Path.cwd() or self.out.is_mount():
+            raise DeadpanError(
+                f"{self.out.resolve()} is the working directory or a mount point, which cannot be replaced "
+                f"in one step. Give --out a folder inside it, such as {self.out / 'model'}."
+            )
         if self.out.is_file():
             raise DeadpanError(f"{self.out} is a file. Give --out a new or empty folder.")
         contents = self.out / _CONTENTS_FILE

@@ -37,6 +37,10 @@ def pad(texts: Sequence[Ids], pad_id: int, device: torch.device) -> tuple[Tensor
 class Encoder(nn.Module):
     """Batches are drawn at random and bucketed here, so that no batch is all short texts or all long ones."""
 
+    # Of the pre-trained weights that it started from, if any.
+    revision: str | None = None
+    fingerprint: str | None = None
+
     def __init__(self, tokeniser: Tokeniser, size: int, pad_id: int = 0) -> None:
         super().__init__()
         self.tokeniser, self.size, self.pad_id = tokeniser, size, pad_id

@@ -39,7 +39,7 @@ class StateCache:
 
     def _connect(self, dtype: torch.dtype) -> sqlite3.Connection:
         self._folder.mkdir(parents=True, exist_ok=True)
-        name = f"v{_VERSION}-{self._identity[:24]}-{str(dtype).removeprefix('torch.')}.sqlite"
+        name = f"v{_VERSION}-{self._identity}-{str(dtype).removeprefix('torch.')}.sqlite"
         database = sqlite3.connect(self._folder / name, timeout=600)
         database.execute("PRAGMA page_size = 16384")
         database.execute("CREATE TABLE IF NOT EXISTS texts (ids BLOB PRIMARY KEY, states BLOB)")

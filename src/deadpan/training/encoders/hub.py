@@ -1,5 +1,6 @@
 """Loading Hugging Face encoders, by name or folder."""
 
+import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -25,6 +26,13 @@ class Pretrained:
     tokeniser: Tokeniser
     new_weights: set[str]  # those that the checkpoint lacks
     revision: str | None
+
+    def fingerprint(self) -> str:
+        digest = hashlib.sha256()
+        for name, weight in self.model.named_parameters():
+            if name not in self.new_weights:
+                digest.update(weight.detach().contiguous().numpy().data)
+        return digest.hexdigest()
 
 
 @contextmanager

@@ -1,6 +1,5 @@
 """The fast path for BERT-like encoders. It computes what their own forward pass does, and less besides."""
 
-import hashlib
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -46,11 +45,7 @@ class PackedEncoder(TransformerEncoder):
     def freeze(self, layers: int, cache: Path) -> None:
         """Frozen layers run without dropout, and so only once for each text."""
         super().freeze(layers, cache)
-        identity = hashlib.sha256(f"{layers} {self._layers[0].heads}".encode())
-        for name, weight in self.model.named_parameters():
-            if not weight.requires_grad and not name.startswith("pooler."):
-                identity.update(weight.detach().cpu().contiguous().numpy().data)
-        self._frozen, self._cache = layers, StateCache(cache, identity.hexdigest())
+        self._frozen, self._cache = layers, StateCache(cache, f"{self.fingerprint}-{layers}")
 
     def recompute_activations(self) -> None:
         self._recomputes = True

@@ -21,7 +21,7 @@ class TransformerEncoder(Encoder):
         )
         self.model = model
         self.tokenizer = pretrained.tokenizer
-        self.revision = pretrained.revision
+        self.revision, self.fingerprint = pretrained.revision, pretrained.fingerprint()
         self.depth: int = model.config.num_hidden_layers
         if isinstance(pooler := getattr(model, "pooler", None), nn.Module):
             pooler.requires_grad_(False)  # `z` is read before it
