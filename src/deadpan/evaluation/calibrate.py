@@ -75,7 +75,7 @@ def _newton_step(point: Floats, logits: Floats, targets: Floats) -> Floats:
 def _best_threshold(scores: Floats, truth: Integers, metric: ThresholdMetric) -> float:
     """The middle one of the thresholds that come within a standard error of the best.
 
-    The very best is often a lucky spike. In simulation on 300 rows, this loses 30% less on unseen rows.
+    On a few hundred rows, the very best is often a lucky spike.
     """
     if truth.min() == truth.max():
         return 0.5
