@@ -1,5 +1,6 @@
 """Prediction with a fine-tuned RoBERTa-base, from text to score, on SemEval-18's training tweets."""
 
+import json
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
@@ -11,16 +12,41 @@ import onnxruntime
 import torch
 import transformers
 from joblib import cpu_count
+from onnx import TensorProto, helper, numpy_helper
 from onnxruntime.quantization import quantize_dynamic
 
-from benchmarks.timing import forward_flops, in_turn, matmul_limit, rates
+from benchmarks.process import run_deadpan
+from benchmarks.timing import SIDE, forward_flops, in_turn, product_rate, rates
 from deadpan import Detector
 from deadpan.data.datasets import stream_texts
 from deadpan.text.normaliser import Normaliser
 from deadpan.training.hardware import DTYPES, fastest_precision
 
 TEXTS_A_ROUND, ROUNDS = 256, 3
+# Speed does not depend on how long a model was trained.
+TRAINING = ["train", "semeval18", "--encoder", "FacebookAI/roberta-base", "--freeze-layers", "8"]
+TRAINING += ["--learning-rate", "1e-4", "--max-steps", "60", "--set", "check_every=60"]
 Scorer = Callable[[Sequence[str]], Any]
+
+
+def _session(graph: Path | bytes) -> Any:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = cpu_count()
+    options.add_session_config_entry("session.force_spinning_stop", "1")  # or it would slow the next rival
+    return onnxruntime.InferenceSession(graph, options)
+
+
+def _int8_limit() -> float:
+    graph = helper.make_graph(
+        [helper.make_node("MatMulInteger", ["input", "weight"], ["output"])],
+        "product",
+        [helper.make_tensor_value_info("input", TensorProto.UINT8, [SIDE, SIDE])],
+        [helper.make_tensor_value_info("output", TensorProto.INT32, [SIDE, SIDE])],
+        [numpy_helper.from_array(np.ones((SIDE, SIDE), np.int8), "weight")],
+    )
+    model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 20)], ir_version=10)
+    session, inputs = _session(model.SerializeToString()), {"input": np.ones((SIDE, SIDE), np.uint8)}
+    return product_rate(lambda: session.run(None, inputs))
 
 
 def _onnx_int8(model: Path, folder: Path) -> Callable[[int], Scorer]:
@@ -42,10 +68,7 @@ def _onnx_int8(model: Path, folder: Path) -> Callable[[int], Scorer]:
         dynamo=False,
     )
     quantize_dynamic(folder / "float.onnx", folder / "int8.onnx")
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = cpu_count()
-    options.add_session_config_entry("session.force_spinning_stop", "1")  # or it would slow the next rival
-    session = onnxruntime.InferenceSession(folder / "int8.onnx", options)
+    session = _session(folder / "int8.onnx")
 
     def score(size: int, texts: Sequence[str]) -> np.ndarray:
         ids = tokenizer(list(texts)).input_ids
@@ -61,6 +84,8 @@ def _onnx_int8(model: Path, folder: Path) -> Callable[[int], Scorer]:
 
 def prediction(model: Path) -> dict[str, Any]:
     """Peers get the same encoder, and texts that are already normalised. Deadpan gets them raw."""
+    if not model.exists():
+        run_deadpan(*TRAINING, "--out", model)
     raw = list(stream_texts("semeval18"))[: TEXTS_A_ROUND * (ROUNDS + 1)]
     clean = list(map(Normaliser(), raw))
     detector = Detector.load(model, device="cpu")
@@ -82,8 +107,9 @@ def prediction(model: Path) -> dict[str, Any]:
     speeds = rates(in_turn(rivals, ROUNDS), TEXTS_A_ROUND)
     tokens = float(np.mean([len(ids) for ids in tuned.tokenizer(clean).input_ids]))
     together = [each.score for each in detector.predict(raw[:64])]
-    limit = matmul_limit(torch.int8)
+    limit = _int8_limit()
     return {
+        "int8": json.loads((model / "deadpan.json").read_bytes())["provenance"]["int8"],
         "mean_tokens": round(tokens, 1),
         "texts_a_second": speeds,
         "ratio": {name: round(speeds["deadpan"] / speeds[name], 2) for name in peers},

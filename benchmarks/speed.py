@@ -20,7 +20,7 @@ PARTS = {
     "look-ahead": training.look_ahead,
     "paper-batch": training.paper_batch,
     "frozen": lambda: whole_runs.frozen(WORK),
-    "prediction": lambda: prediction(WORK / "full"),
+    "prediction": lambda: prediction(WORK / "roberta"),
     "scale": whole_runs.scale,
 }
 
@@ -31,8 +31,6 @@ def main() -> None:
     parts = parser.parse_args().parts or list(PARTS)
     if unknown := set(parts) - set(PARTS):
         parser.error(f"there is no part {unknown.pop()}")
-    if "prediction" in parts and "frozen" not in parts and not (WORK / "full").exists():
-        parser.error("prediction uses the model that the part frozen trains")
     for part in parts:
         figures = PARTS[part]()
         write_result(

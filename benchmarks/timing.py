@@ -7,6 +7,8 @@ from time import perf_counter
 
 import torch
 
+SIDE = 2048
+
 
 def seconds(work: Callable[[], object]) -> float:
     started = perf_counter()
@@ -29,10 +31,13 @@ def rates(times: Mapping[str, list[float]], texts_a_round: int) -> dict[str, flo
 
 def matmul_limit(dtype: torch.dtype) -> float:
     """GFLOP/s of a large product on all cores."""
-    size = 2048
-    matrix = (10 * torch.randn(size, size)).to(dtype)
-    product = torch._int_mm if dtype is torch.int8 else torch.mm
-    return round(2 * size**3 / median(seconds(lambda: product(matrix, matrix.T)) for _ in range(9)) / 1e9, 1)
+    matrix = torch.randn(SIDE, SIDE).to(dtype)
+    return product_rate(lambda: matrix @ matrix.T)
+
+
+def product_rate(product: Callable[[], object]) -> float:
+    """Billions of operations a second, for a product of two square matrices."""
+    return round(2 * SIDE**3 / median(seconds(product) for _ in range(9)) / 1e9, 1)
 
 
 def forward_flops(tokens: float, *, size: int = 768, layers: int = 12) -> float:

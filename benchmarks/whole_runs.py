@@ -18,7 +18,7 @@ FINE_TUNING += ["--set", "dev_share=0.2", "--set", "check_every=48", "--set", "p
 
 
 def frozen(work: Path) -> dict[str, Any]:
-    """The frozen run starts with an empty cache. The full one leaves the model that `prediction` uses."""
+    """The frozen run starts with an empty cache."""
     runs = {}
     for name, options in {"frozen": ["--freeze-layers", "8", "--learning-rate", "1e-4"], "full": []}.items():
         finished = run_deadpan(*FINE_TUNING, *options, "--out", work / name)

@@ -117,7 +117,7 @@ class Detector:
         for graph, place in choices:
             path = folder / graph.file
             try:
-                runtime = Runtime(path, batched=graph.batched, device=place, threads=threads)
+                runtime = Runtime(path, device=place, threads=threads)
                 gap = self._probe_gap(runtime, graph)
             except Exception as error:  # ONNX Runtime's exceptions share no other base
                 log.warning("%s does not run on %s (%s), and is not used.", path, place, error)

@@ -32,7 +32,6 @@ class GraphFile(_Record):
 
     file: str
     precision: Literal["int8", "float32"]
-    batched: bool  # whether a text's logits are the same beside other texts
     probes: tuple[tuple[float, ...], ...]  # the target's probabilities for each of `probe_texts`
 
 

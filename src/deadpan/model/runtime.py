@@ -47,10 +47,10 @@ def open_session(path: Path, device: str = "cpu") -> Any:
 class Runtime:
     """Texts share a call only if they are equally long, so there is no padding and no mask."""
 
-    def __init__(self, path: Path, *, batched: bool, device: str = "cpu", threads: int | None = None) -> None:
+    def __init__(self, path: Path, *, device: str = "cpu", threads: int | None = None) -> None:
         self._session = open_session(path, device)
         self.device = "cuda" if CUDA in self._session.get_providers() else "cpu"
-        self._tokens_a_call = _TOKENS_A_CALL[self.device] if batched else 0
+        self._tokens_a_call = _TOKENS_A_CALL[self.device]
         # joblib's count follows the affinity mask and a container's CPU quota.
         self.threads = 1 if self.device == "cuda" else threads or cpu_count()
 

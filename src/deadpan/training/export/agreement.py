@@ -18,7 +18,7 @@ log = logging.getLogger(__name__)
 
 DRIFT_LIMIT = 0.015
 FLIP_LIMIT = 0.02
-_SAMPLE_TOKENS = 1000
+_SAMPLE_TOKENS = 2000
 
 
 class Agreement(NamedTuple):
@@ -60,7 +60,7 @@ def write_int8(
             weights, {name: array for product in kept for name, array in product.named_arrays().items()}
         )
         with_int8(graph, kept).save(path, {**places, **stored})
-        agreement = reference.compare(Runtime(path, batched=False))
+        agreement = reference.compare(Runtime(path))
         log.info(
             "int8 in %d of %d matrix products: dev scores move by %.4f, and %.1f%% of labels flip.",
             *(count, len(ranked), agreement.drift, 100 * agreement.flipped),
@@ -86,6 +86,8 @@ def _quantise_all(
         for text in samples[: max(enough, 16)]
     ]
     return [
-        quantise(product, [text[product.input].reshape(-1, len(product.weight)) for text in inputs])
+        quantise(
+            product, np.vstack([text[product.input].reshape(-1, len(product.weight)) for text in inputs])
+        )
         for product in products
     ]

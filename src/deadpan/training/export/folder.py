@@ -90,12 +90,8 @@ def write_model(
     probes = tuple(map(data.normaliser, _PROBES))
 
     def described(file: str, precision: Literal["int8", "float32"]) -> GraphFile:
-        # Dynamic int8 takes one scale for all the texts of a call, so each text gets a call of its own.
-        batched = precision == "float32"
-        logits = Runtime(folder / file, batched=batched).logits([tokenise(text).ids for text in probes])[0]
-        return GraphFile(
-            file=file, precision=precision, batched=batched, probes=calibration.probabilities(logits).tolist()
-        )
+        logits = Runtime(folder / file).logits([tokenise(text).ids for text in probes])[0]
+        return GraphFile(file=file, precision=precision, probes=calibration.probabilities(logits).tolist())
 
     read = [file for file in sorted(folder.iterdir()) if file.suffix in (".onnx", ".safetensors")]
     Manifest(
@@ -120,7 +116,7 @@ def check_exportable(encoder: Encoder) -> None:
             graph = Graph()
             graph.outputs[trace(graph, encoder)] = encoder.size
             graph.save(Path(folder, _FLOAT_GRAPH), _store_encoder(Path(folder), encoder))
-            (found,) = Runtime(Path(folder, _FLOAT_GRAPH), batched=True).logits(texts)
+            (found,) = Runtime(Path(folder, _FLOAT_GRAPH)).logits(texts)
         problem = None if np.allclose(found, expected, atol=1e-2) else "its outputs change"
         if np.allclose(expected, expected[0], atol=1e-6):
             problem = "its first token does not see the text"
@@ -140,7 +136,7 @@ def _store_encoder(folder: Path, encoder: Encoder) -> dict[str, Place]:
 
 def _check_float(path: Path, reference: Reference) -> None:
     few = Reference(reference.texts[:64], reference.logits[:64], reference.calibration)
-    if not (drift := few.compare(Runtime(path, batched=True)).drift) < 1e-3:
+    if not (drift := few.compare(Runtime(path)).drift) < 1e-3:
         raise DeadpanError(
             f"The exported scores differ from the trained ones by {drift:.3f}, so no model was saved. "
             "This is a fault in Deadpan: please report it. The checkpoint is kept for --resume."

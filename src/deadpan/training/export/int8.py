@@ -16,7 +16,7 @@ from deadpan.training.export.graph import CONTRIB, Graph
 WEIGHT_LIMIT = 63
 _NARROWEST = 16  # a thinner matrix gains nothing
 _OUTLIER_SHARE = 0.01
-_WORTH_SPLITTING = 0.01  # of relative error; the split costs three more passes over the activations
+_WORTH_SPLITTING = 0.01  # of relative error; the split costs a thin product and a sum
 
 
 class Product(NamedTuple):
@@ -32,26 +32,37 @@ class Product(NamedTuple):
 class Int8Product:
     input: str
     output: str
-    arrays: dict[str, np.ndarray]  # weight, scale and bias, and perhaps three more for the outliers
+    arrays: dict[str, np.ndarray]
     error: float  # relative to the spread of the exact output
 
     def nodes(self) -> list[NodeProto]:
         def part(name: str) -> str:
             return f"{self.output}.{name}"
 
-        def int8(source: str, output: str) -> NodeProto:
-            inputs = [source, part("weight"), part("scale"), "", part("bias")]
-            return helper.make_node("DynamicQuantizeMatMul", inputs, [output], domain=CONTRIB)
-
-        if "outliers" not in self.arrays:
-            return [int8(self.input, self.output)]
-        return [
-            helper.make_node("Mul", [self.input, part("ordinary")], [part("small")]),
-            int8(part("small"), part("rounded")),
-            helper.make_node("Gather", [self.input, part("outliers")], [part("large")], axis=-1),
-            helper.make_node("MatMul", [part("large"), part("outlier_weight")], [part("exact")]),
-            helper.make_node("Add", [part("rounded"), part("exact")], [self.output]),
+        split = "outliers" in self.arrays
+        levels = [part("step"), part("zero")]
+        factors = [
+            part("rounded"),
+            part("weight"),
+            part("step"),
+            part("scale"),
+            part("zero"),
+            "",
+            part("bias"),
         ]
+        nodes = [
+            helper.make_node("QuantizeLinear", [self.input, *levels], [part("rounded")]),
+            helper.make_node(
+                "MatMulIntegerToFloat", factors, [part("ordinary") if split else self.output], domain=CONTRIB
+            ),
+        ]
+        if split:
+            nodes += [
+                helper.make_node("Gather", [self.input, part("outliers")], [part("large")], axis=-1),
+                helper.make_node("MatMul", [part("large"), part("outlier_weight")], [part("exact")]),
+                helper.make_node("Add", [part("ordinary"), part("exact")], [self.output]),
+            ]
+        return nodes
 
     def named_arrays(self) -> dict[str, np.ndarray]:
         return {f"{self.output}.{part}": array for part, array in self.arrays.items()}
@@ -89,31 +100,41 @@ def find_products(graph: Graph) -> list[Product]:
     return products
 
 
-def quantise(product: Product, samples: Sequence[Floats]) -> Int8Product:
-    """`samples` are the product's inputs for a few texts, each (tokens, inputs).
+def quantise(product: Product, inputs: Floats) -> Int8Product:
+    """`inputs` (tokens, channels) are what the product read for some training texts.
 
-    A few channels of a transformer's activations dwarf the rest, and would take the whole 8-bit range.
+    They fix the activations' range once and for all, so no text's rounding depends on its neighbours.
+    A few channels of a transformer dwarf the rest, and would take that whole range.
     Where it pays, they stay in full precision (Dettmers et al. 2022).
     """
-    inputs = np.concatenate(samples)
     exact = inputs @ product.weight
+    lows, highs = inputs.min(axis=0), inputs.max(axis=0)
 
     def attempt(outliers: np.ndarray) -> Int8Product:
-        ordinary = np.ones(len(product.weight), np.float32)
-        ordinary[outliers] = 0
-        weight = product.weight * ordinary[:, None]
+        low, high = np.delete(lows, outliers).min(initial=0), np.delete(highs, outliers).max(initial=1e-6)
+        step = (high - low) / 255
+        zero = np.round(-low / step)
+        seen = (np.round(inputs / step).clip(-zero, 255 - zero)) * step
+
+        weight = product.weight.copy()
+        weight[outliers] = 0  # so it does not matter that those channels are clipped
         scale = np.abs(weight).max(axis=0).clip(1e-12) / WEIGHT_LIMIT
         rounded = np.round(weight / scale)
-        seen = np.concatenate([_as_uint8(text * ordinary) for text in samples])
         miss = exact - seen @ rounded * scale - inputs[:, outliers] @ product.weight[outliers]
-        # Whatever part of the error is the same for every token goes into the bias.
-        arrays = {"weight": rounded.astype(np.int8), "scale": scale, "bias": product.bias + miss.mean(axis=0)}
+
+        arrays = {
+            "step": np.array(step, np.float32),
+            "zero": np.array(zero, np.uint8),
+            "weight": rounded.astype(np.int8),
+            "scale": scale,
+            "bias": product.bias + miss.mean(axis=0),  # takes the error that all tokens share
+        }
         if len(outliers):
-            arrays |= {"ordinary": ordinary, "outliers": outliers, "outlier_weight": product.weight[outliers]}
+            arrays |= {"outliers": outliers, "outlier_weight": product.weight[outliers]}
         error = np.sqrt(miss.var(axis=0).sum() / (exact.var(axis=0).sum() + 1e-12))
         return Int8Product(product.input, product.output, arrays, float(error))
 
-    largest = np.argsort(-np.abs(inputs).max(axis=0))
+    largest = np.argsort(-np.maximum(highs, -lows))
     plain, split = attempt(largest[:0]), attempt(largest[: math.ceil(_OUTLIER_SHARE * len(largest))])
     return split if plain.error - split.error > _WORTH_SPLITTING else plain
 
@@ -124,9 +145,3 @@ def with_int8(graph: Graph, products: Sequence[Int8Product]) -> Graph:
     nodes = [new for node in graph.nodes for new in replaced.get(node.output[0], [node])]
     arrays = {name: array for product in products for name, array in product.named_arrays().items()}
     return Graph(nodes, graph.arrays | arrays, graph.outputs)
-
-
-def _as_uint8(values: Floats) -> Floats:
-    """What ONNX Runtime's rounding to 256 levels leaves of one text's activations."""
-    step = max((max(values.max(), 0) - min(values.min(), 0)) / 255, 1e-12)
-    return np.asarray(np.round(values / step) * step)
