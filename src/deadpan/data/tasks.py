@@ -16,7 +16,7 @@ from deadpan.data.labels import LabelSet, find_labels, label_key, match_labels
 from deadpan.data.specs import CorpusSpec, FileSpec, parse_spec
 from deadpan.data.splits import hold_out
 from deadpan.errors import DeadpanError
-from deadpan.text.language import arabic_share
+from deadpan.text.language import Language, arabic_share, languages_of
 from deadpan.text.normaliser import Normaliser
 
 log = logging.getLogger(__name__)
@@ -28,10 +28,11 @@ FEWEST_ROWS = 10
 
 @dataclass(frozen=True)
 class Split:
-    """Normalised texts, and the index of each one's label."""
+    """Normalised texts, and the index of each one's label. A student learns `soft` probabilities instead."""
 
     texts: list[str]
     classes: list[int]
+    soft: list[list[float]] | None = None
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,7 @@ class TrainingData:
     test: Dataset | None
     normaliser: Normaliser
     arabic_share: float
+    languages: tuple[Language, ...]
 
 
 def prepare(
@@ -62,33 +64,42 @@ def prepare(
     auxiliaries: Sequence[str] = (),
     dev: str | None = None,
     test: str | None = None,
+    exclude: Sequence[str] = (),
     options: ReadOptions = USUAL,
     positive_label: str | None = None,
     normaliser: Mapping[str, object] = MappingProxyType({}),
     dev_share: float = 0.1,
+    test_share: float = 0.0,
     seed: int = 0,
 ) -> TrainingData:
     """A text stays in the first of test, dev, target and the sources that has it.
 
     Auxiliary tasks lose only the texts of test and dev, since they teach other labels.
+    The texts of `exclude` stay out of everything but test.
     """
     where_present = replace(options, columns_required=False)
     target_set = load_dataset(target, options)
     dev_set = _companion(target, dev, options, "dev")
     test_set = _companion(target, test, options, "test")
+    if test_share and not test_set:
+        kept, held = hold_out(target_set.examples, test_share, seed)
+        test_set = Dataset(f"The test split of {target_set.name}", held)
+        target_set = replace(target_set, examples=kept)
+    excluded = [load_dataset(spec, where_present, default_split="test") for spec in exclude]
     source_sets = [load_dataset(spec, where_present) for spec in sources]
     auxiliary_sets = [load_dataset(spec, where_present) for spec in auxiliaries]
     cleaner = Cleaner(choose_normaliser(normaliser, [target_set, *filter(None, [dev_set]), *source_sets]))
 
     # A corpus's own test split stays out of training even unasked, so that a later `evaluate` is honest.
-    tested = [test_set] if test_set else []
+    tested = [*filter(None, [test_set]), *excluded]
     if dev_set:
-        dev_set = cleaner.clean(dev_set, held_out=tested if test or not dev else [])
+        dev_set = cleaner.clean(dev_set, held_out=tested if test or test_share or not dev else excluded)
     pool = cleaner.clean(target_set, held_out=[*tested, *filter(None, [dev_set])])
     labels = _target_labels(pool, positive_label)
     train_set, dev_set = (pool, dev_set) if dev_set else _split_off_dev(pool, dev_share, seed)
     dev_split = _dev_split(dev_set, labels)
-    if test and test_set:
+    test_set = test_set if test or test_share else None
+    if test_set:
         match_labels(test_set, labels)
 
     tasks = [_task("target", "target", train_set, labels)]
@@ -104,9 +115,10 @@ def prepare(
         tasks=tasks,
         dev=dev_split,
         dev_fingerprint=_fingerprint(dev_split, labels),
-        test=test_set if test else None,
+        test=test_set,
         normaliser=cleaner.normaliser,
         arabic_share=arabic_share(target_set.texts),
+        languages=languages_of(target_set.texts),
     )
 
 

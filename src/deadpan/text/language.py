@@ -1,23 +1,79 @@
-"""Which script a data set is written in, to choose an encoder for it."""
+"""Whether a text is English, Arabic or neither, from its script and its commonest words."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
+from typing import Literal
 
 from deadpan.text.characters import unescape
 from deadpan.text.ekphrasis import restore
 from deadpan.text.references import drop_masks, mask_references
-from deadpan.text.sampling import sample
+from deadpan.text.sampling import OPENING, sample
 
-_LETTER = re.compile(r"[^\W\d_]")
+Language = Literal["English", "Arabic", "other"]
+
+_WORD = re.compile(r"[^\W\d_]+")
 _ARABIC = re.compile(r"[\u0600-\u06ff\u0750-\u077f\u08a0-\u08ff\ufb50-\ufdff\ufe70-\ufefc]")
+_LATIN = re.compile(r"[a-z\u00c0-\u024f\u1e00-\u1eff\uff41-\uff5a\U0001d400-\U0001d6a3]")
+_ACCENT = re.compile(r"[\u00c0-\u024f\u1e00-\u1eff]")
+
+
+def _words(listed: str) -> frozenset[str]:
+    return frozenset(listed.split())
+
+
+_ENGLISH = _words(
+    """the to and of is it you my for that this be with at have just not are but what when was your all like
+    get how they out we up if about its from day can love now one time people it's had has been will would
+    there their she his who our by or very really good great thanks"""
+)
+# Of French, Spanish, Portuguese, Italian, German, Dutch, Swedish, Polish, Turkish, Indonesian and Tagalog.
+_OTHER_LATIN = _words(
+    """le les des est et une je pas que qui dans pour avec sur ce il vous nous du au mais encore un en de la
+    el los las es y una por para con lo se su muy pero como del otro otra hoy mi qué
+    não uma com mais muito os em eu isso você che di non per della sono questo anche più ancora è
+    der und ist nicht ich das ein eine mit auf zu sie wieder schon auch den dem für sehr wie
+    het een van niet ik dat voor zijn weer ook och att det är inte jag på som nie się jest że jak na
+    bir ve bu için çok değil ama yine yang dan tidak ini itu saya aku lagi dengan ang ng mga sa ko ako"""
+)
+# Persian and Urdu. Their letters alone decide nothing, since Arabic dialects borrow them.
+_OTHER_ARABIC_SCRIPT = _words(
+    """است که را این از به با برای هم یک خیلی شد بود باز چه نیست ہے ہیں میں کی کے کا نہیں اور سے کو یہ پھر"""
+)
+_NOT_ARABIC_LETTER = re.compile("[پچژگکیےںہھٹڈڑ]")
+_SMALLEST_SHARE = 0.05
+
+
+def language_of(text: str) -> Language | None:
+    """Of a raw text, leaving links and mentions aside. None if it has no letters.
+
+    A text is "other" only on clear evidence, so a short one in Latin letters passes for English.
+    """
+    words = _WORD.findall(drop_masks(mask_references(restore(unescape(text[:OPENING])))).lower())
+    if not (letters := "".join(words)):
+        return None
+    arabic, latin = len(_ARABIC.findall(letters)), len(_LATIN.findall(letters))
+    if 2 * (arabic + latin) < len(letters):
+        return "other"
+    distinct = set(words)
+    if arabic > latin:
+        common = len(distinct & _OTHER_ARABIC_SCRIPT)
+        return "other" if common >= 2 and len(_NOT_ARABIC_LETTER.findall(letters)) >= 2 else "Arabic"
+    foreign = sum(word in _OTHER_LATIN or bool(_ACCENT.search(word)) for word in distinct)
+    return "other" if foreign >= 2 + len(distinct & _ENGLISH) else "English"
 
 
 def arabic_share(texts: Sequence[str]) -> float:
-    """The share of raw texts whose letters are mostly Arabic, leaving links and mentions aside."""
-    texts = sample(texts)
-    return sum(map(_is_arabic, texts)) / len(texts) if texts else 0.0
+    """The share of raw texts in Arabic."""
+    return _shares(texts).get("Arabic", 0.0)
 
 
-def _is_arabic(text: str) -> bool:
-    letters = "".join(_LETTER.findall(drop_masks(mask_references(restore(unescape(text))))))
-    return 2 * len(_ARABIC.findall(letters)) > len(letters)
+def languages_of(texts: Sequence[str]) -> tuple[Language, ...]:
+    """The languages of which a data set has enough to teach a model."""
+    shares = _shares(texts)
+    return tuple(each for each in ("English", "Arabic", "other") if shares.get(each, 0) >= _SMALLEST_SHARE)
+
+
+def _shares(texts: Sequence[str]) -> dict[Language | None, float]:
+    counts = Counter(map(language_of, sample(texts)))
+    return {language: count / counts.total() for language, count in counts.items()}
