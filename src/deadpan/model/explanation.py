@@ -1,0 +1,105 @@
+"""Each word's effect on a score, by occlusion: the text is scored again without it. See docs/explain.md."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from deadpan.model.prediction import Prediction
+from deadpan.text.tokens import Tokens
+from deadpan.text.words import Span, find_words
+
+if TYPE_CHECKING:
+    from deadpan.model.detector import Detector
+
+# The model's own length limit comes first, unless a text is mostly what the normaliser drops.
+MAX_EXPLAINED_WORDS, MAX_EXPLAINED_CHARACTERS = 512, 10_000
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class WordEffect:
+    """`text[start:end]` is `word`. `effect` is the score less the score without the word."""
+
+    word: str
+    start: int
+    end: int
+    effect: float
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Explanation:
+    """`words` are in the text's order, and stop where the model stops reading. An unscored text has none."""
+
+    text: str
+    prediction: Prediction
+    words: tuple[WordEffect, ...]
+
+
+def explain(detector: "Detector", text: str) -> Explanation:
+    [prediction] = detector.predict([text])
+    if prediction.error:
+        return Explanation(text=text if isinstance(text, str) else "", prediction=prediction, words=())
+    opening = text[:MAX_EXPLAINED_CHARACTERS]
+    read = _part_read(detector, opening)
+    spans = [span for span in find_words(opening) if span.start < len(read)][:MAX_EXPLAINED_WORDS]
+    effects = _effects(detector, read, spans, scored_label(detector, prediction))
+    words = tuple(
+        WordEffect(word=text[start:end], start=start, end=end, effect=effect)
+        for (start, end), effect in zip(spans, effects, strict=True)
+    )
+    return Explanation(text=text, prediction=prediction, words=words)
+
+
+def scored_label(detector: "Detector", prediction: Prediction) -> str:
+    """The label whose probability is the prediction's score."""
+    assert prediction.label is not None
+    return prediction.label if detector.threshold is None else detector.labels[1]
+
+
+def _part_read(detector: "Detector", text: str) -> str:
+    """The text less its unread end, which would otherwise move up into the room that a word leaves."""
+    whole = detector._read(text)
+    if not isinstance(whole, Tokens):
+        return ""
+    if not whole.truncated:
+        return text
+
+    def is_enough(length: int) -> bool:
+        part = detector._read(text[:length])
+        return isinstance(part, Tokens) and part.ids == whole.ids
+
+    return text[: bisect_left(range(len(text)), True, key=is_enough)]
+
+
+def _effects(detector: "Detector", text: str, spans: Sequence[Span], label: str) -> list[float]:
+    normalise = detector._manifest.normaliser
+    whole = normalise(text)
+    # A space takes the word's place, so that its neighbours do not run together.
+    rests = [normalise(f"{text[:start]} {text[end:]}") for start, end in spans]
+    # Where no less is left, the model never saw the word: `a (#not)` reads as `a`, but `a ( )` as itself.
+    rests = [rest if _size(rest) < _size(whole) else whole for rest in rests]
+
+    distinct = [each for each in dict.fromkeys([whole, *rests]) if each]
+    chances = {
+        each: _for_and_against(prediction, label)
+        for each, prediction in zip(distinct, detector.predict(distinct), strict=True)
+    }
+    # An empty text has no score, so a lone word is measured from where the label would change.
+    undecided = 1 / len(detector.labels) if detector.threshold is None else detector.threshold
+    chances[""] = (undecided, 1 - undecided)
+    return [_fall(chances[whole], chances[rest]) for rest in rests]
+
+
+def _size(normalised: str) -> int:
+    return len(normalised) - normalised.count(" ")
+
+
+def _for_and_against(prediction: Prediction, label: str) -> tuple[float, float]:
+    others = (probability for name, probability in prediction.probabilities.items() if name != label)
+    return prediction.probabilities[label], sum(others)
+
+
+def _fall(before: tuple[float, float], after: tuple[float, float]) -> float:
+    """Taken on the smaller side, so that words keep their order where the scores all round to 1."""
+    (for_before, against_before), (for_after, against_after) = before, after
+    return for_before - for_after if for_before < against_before else against_after - against_before
