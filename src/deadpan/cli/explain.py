@@ -1,0 +1,123 @@
+"""`deadpan explain`."""
+
+import sys
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Annotated
+
+from rich.console import Console
+from rich.text import Text
+from typer import Argument
+
+from deadpan.cli.options import Device, Encoding, Json, Model, TextColumn
+from deadpan.data import tables
+from deadpan.data.columns import find_text_column
+from deadpan.data.tables.table import whole_characters
+from deadpan.data.tables.terminal import _COMMANDS
+from deadpan.errors import DeadpanError
+
+if TYPE_CHECKING:
+    from deadpan.model.detector import Detector
+    from deadpan.model.explanation import Explanation
+
+_LISTED_WORDS, _BAR_WIDTH, _UNEXPLAINED_SHOWN = 10, 10, 80
+# By a word's share of the text's largest effect, since near a score of 0 or 1 every effect is small.
+_EMPHASES = ((0.6, "bold reverse"), (0.3, "bold underline"), (0.1, ""))
+
+
+def explain(
+    texts: Annotated[
+        list[str] | None, Argument(metavar="[TEXT]...", help="Texts to explain. Default: standard input.")
+    ] = None,
+    model: Model = None,
+    as_json: Json = False,
+    text_column: TextColumn = None,
+    encoding: Encoding = None,
+    device: Device = "auto",
+) -> None:
+    """Show how much each word of a text moves its score."""
+    from deadpan.model.detector import Detector
+
+    if not texts and sys.stdin.isatty():
+        raise DeadpanError('Nothing to explain. Try: deadpan explain "Oh great, another Monday."')
+    detector = Detector.load(model, device=device)
+    explanations = map(detector.explain, texts or _piped_texts(text_column, encoding))
+    pieces = map(_json_line, explanations) if as_json else _for_reading(detector, explanations)
+    tables.write_text(pieces, sys.stdout.buffer, "utf-8")
+
+
+def _piped_texts(text_column: str | None, encoding: str | None) -> Iterator[str]:
+    with tables.open_table("-", encoding=encoding, expected=[text_column] if text_column else []) as table:
+        column = find_text_column(table, text_column)
+        yield from (tables.cell_text(row.cells[column]) or "" for row in table.rows)
+
+
+def _json_line(explanation: "Explanation") -> str:
+    record = asdict(explanation)
+    del record["prediction"]["auxiliary"]
+    return tables.json_line(record)
+
+
+def _for_reading(detector: "Detector", explanations: Iterator["Explanation"]) -> Iterator[str]:
+    console = Console(soft_wrap=True)  # the terminal wraps, since only it knows which way a line runs
+    for number, explanation in enumerate(explanations):
+        with console.capture() as block:
+            console.print(_coloured_text(explanation), *_findings(detector, explanation), sep="\n")
+        yield ("\n" if number else "") + block.get()
+
+
+def _coloured_text(explanation: "Explanation") -> Text:
+    """The text has a line to itself and colour changes only between words, so Arabic keeps its shape."""
+    text, line, end = explanation.text, Text(), 0
+    for word, share in zip(explanation.words, _shares(explanation), strict=True):
+        line.append(_inert(text[end : word.start]))
+        line.append(_inert(word.word), _style(share))
+        end = word.end
+    rest = text[end:]
+    is_long = len(rest) > _UNEXPLAINED_SHOWN
+    return line.append(_inert(rest[:_UNEXPLAINED_SHOWN]) + ("…" if is_long else ""), "dim")
+
+
+def _findings(detector: "Detector", explanation: "Explanation") -> Iterator[Text]:
+    from deadpan.model.explanation import scored_label
+
+    prediction, words = explanation.prediction, explanation.words
+    if prediction.error:
+        yield Text(f"not scored: {prediction.error}")
+        return
+    label = scored_label(detector, prediction)
+    yield Text(_inert(f"{prediction.label}: the probability of {label} is {prediction.score:.3f}"))
+    if prediction.warning:
+        yield Text(f"warning: {prediction.warning}")
+    if prediction.truncated and words:
+        yield Text(
+            f"truncated: explained the first {words[-1].end:,} of {len(explanation.text):,} characters"
+        )
+
+    ranked = sorted(zip(words, _shares(explanation), strict=True), key=lambda pair: -abs(pair[1]))
+    for word, share in ranked[:_LISTED_WORDS]:
+        if share:
+            figure = f"{word.effect:+.3f}" if abs(word.effect) >= 0.0005 else f"{word.effect:+.0e}"
+            bar = ("+" if share > 0 else "-") * round(abs(share) * _BAR_WIDTH)
+            # The word comes last, where its width and direction cannot upset the columns.
+            yield Text.assemble(
+                f"  {figure}  ", (bar.ljust(_BAR_WIDTH), _colour(share)), f"  {_inert(word.word)}"
+            )
+
+
+def _shares(explanation: "Explanation") -> list[float]:
+    largest = max((abs(word.effect) for word in explanation.words), default=0)
+    return [word.effect / (largest or 1) for word in explanation.words]
+
+
+def _style(share: float) -> str:
+    return next((f"{emphasis} {_colour(share)}" for least, emphasis in _EMPHASES if abs(share) >= least), "")
+
+
+def _colour(share: float) -> str:
+    return "red" if share > 0 else "cyan"
+
+
+def _inert(text: str) -> str:
+    """With what a terminal would obey spelt out."""
+    return _COMMANDS.sub(lambda command: repr(command[0])[1:-1], whole_characters(text))
