@@ -9,16 +9,19 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from deadpan.errors import DeadpanError
     from deadpan.model.detector import Detector
+    from deadpan.model.explanation import Explanation, WordEffect
     from deadpan.model.prediction import Prediction
     from deadpan.training.api import train
 
-__all__ = ["DeadpanError", "Detector", "Prediction", "train"]
+__all__ = ["DeadpanError", "Detector", "Explanation", "Prediction", "WordEffect", "train"]
 
 # Imported on first use, so that the command line starts without numpy or ONNX Runtime.
 _HOMES = {
     "DeadpanError": "deadpan.errors",
     "Detector": "deadpan.model.detector",
+    "Explanation": "deadpan.model.explanation",
     "Prediction": "deadpan.model.prediction",
+    "WordEffect": "deadpan.model.explanation",
     "train": "deadpan.training.api",
 }
 

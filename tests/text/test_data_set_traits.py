@@ -1,7 +1,7 @@
 import pytest
 
 from deadpan.text.ekphrasis import is_ekphrasis
-from deadpan.text.language import arabic_share
+from deadpan.text.language import arabic_share, language_of
 
 
 @pytest.mark.parametrize(
@@ -26,3 +26,23 @@ def test_links_and_mentions_are_not_latin_text():
 
 def test_a_sorted_file_is_sampled_throughout():
     assert arabic_share(["fine"] * 30_000 + ["رائع"] * 10_000) == pytest.approx(0.25, abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("text", "language"),
+    [
+        ("Oh great, another Monday", "English"),
+        ("Lovely crème brûlée at the café", "English"),
+        ("la la la, van broke down", "English"),
+        ("يا سلام، ال wifi وقع تاني", "Arabic"),
+        ("شگد حلو الجو، چان لازم نطلع", "Arabic"),
+        ("Super, le train est encore en retard", "other"),
+        ("Toll, der Zug ist schon wieder weg", "other"),
+        ("چه روز خوبی، باز هم اتوبوس دیر کرد", "other"),
+        ("Отлично, опять понедельник", "other"),
+        ("太好了，又是星期一", "other"),
+        ("🙄 100% @sam https://example.com", None),
+    ],
+)
+def test_a_texts_language(text, language):
+    assert language_of(text) == language

@@ -58,7 +58,7 @@ def test_a_target_larger_than_its_least_share_keeps_its_own():
 
 def test_sources_go_with_the_target_and_auxiliary_tasks_go_alone():
     steps = plan([TARGET, SOURCE, SOURCE, *AUXILIARIES], max_steps=40)
-    assert {(tuple(step.rows), step.auxiliary) for step in steps} == {
+    assert {(tuple(step.rows), not step.transfers) for step in steps} == {
         ((0, 1, 2), False),
         ((3,), True),
         ((4,), True),
@@ -102,3 +102,11 @@ def test_max_steps_is_the_length_of_the_schedule(length):
 
 def test_the_reversal_schedule_is_a_tanh():
     assert [reversal_scale(p / 10) for p in range(11)] == pytest.approx([math.tanh(p / 2) for p in range(11)])
+
+
+def test_a_finish_is_on_the_target_alone():
+    steps = plan([TARGET, SOURCE, *AUXILIARIES], max_steps=40, finish_share=0.25)
+    assert {(tuple(step.rows), step.transfers) for step in steps[30:]} == {((0,), False)}
+    assert [step.rows for step in steps[:30]] == [
+        step.rows for step in plan([TARGET, SOURCE, *AUXILIARIES], max_steps=40)[:30]
+    ]

@@ -38,25 +38,6 @@ def script_dev_auc(monkeypatch, values):
     monkeypatch.setattr(fitting, "judge", scripted)
 
 
-@pytest.fixture
-def stop_at(monkeypatch):
-    """Make the next run stop as Ctrl-C would, when its `job` reaches `step`."""
-
-    def arm(step, job="train"):
-        original = Trainer.step
-
-        def stopping(self, now):
-            if (self.job.name, now) == (job, step):
-                monkeypatch.setattr(Trainer, "step", original)
-                raise KeyboardInterrupt
-            return original(self, now)
-
-        monkeypatch.setattr(Trainer, "step", stopping)
-        return pytest.raises(KeyboardInterrupt)
-
-    return arm
-
-
 def test_labels_keep_their_names_and_meanings(train, tmp_path):
     data = tiny.write_csv(tmp_path / "posts.csv", tiny.posts(300, labels=("جاد", "ساخر")), ["Body", "Class"])
     detector = train(data=data, **tiny.LEARNS)

@@ -6,8 +6,14 @@ import sys
 import typer
 
 from deadpan.cli import analyse, data
+from deadpan.cli.audit import audit
+from deadpan.cli.calibrate import calibrate
+from deadpan.cli.distill import distill
 from deadpan.cli.evaluate import evaluate
+from deadpan.cli.explain import explain
 from deadpan.cli.predict import predict
+from deadpan.cli.serve import serve
+from deadpan.cli.studies import compare, reproduce
 from deadpan.cli.train import presets, pretrain, train
 from deadpan.errors import DeadpanError
 
@@ -20,9 +26,16 @@ app = typer.Typer(
 )
 app.add_typer(data.app, name="data")
 app.command()(predict)
+app.command()(explain)
 app.command()(evaluate)
+app.command()(calibrate)
+app.command()(serve)
+app.command()(audit)
 app.command()(train)
 app.command()(pretrain)
+app.command()(distill)
+app.command()(compare)
+app.command()(reproduce)
 app.command()(presets)
 app.add_typer(analyse.app, name="analyse")
 

@@ -4,12 +4,13 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from deadpan.cli.options import Device, Encoding, Json, LabelColumn, Model, PositiveLabel, TextColumn
+from deadpan.cli.options import Device, Encoding, Json, LabelColumn, Model, PositiveLabel, TextColumn, Threshold
 
 
 def evaluate(
     data: Annotated[str, Argument(metavar="DATA", help="A labelled file, or a corpus such as semeval18.")],
     model: Model = None,
+    threshold: Threshold = None,
     as_json: Json = False,
     task: Annotated[
         str | None, Option("--task", metavar="NAME", help="Score this auxiliary task, not the target.")
@@ -25,7 +26,7 @@ def evaluate(
     from deadpan.evaluation import report
     from deadpan.model.detector import Detector
 
-    detector = Detector.load(model, device=device)
+    detector = Detector.load(model, device=device, threshold=threshold)
     options = ReadOptions(text_column=text_column, label_column=label_column, encoding=encoding)
     dataset = load_dataset(data, options, default_split="test")
     result = report.evaluate(detector, dataset, positive_label=positive_label, task=task)

@@ -12,7 +12,7 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from deadpan.cli.options import Device, Encoding, Model, TextColumn
+from deadpan.cli.options import Device, Encoding, Model, TextColumn, Threshold
 from deadpan.data import tables
 from deadpan.errors import DeadpanError
 from deadpan.model.marking import Tally, mark_file
@@ -43,6 +43,7 @@ def predict(
         ),
     ] = None,
     model: Model = None,
+    threshold: Threshold = None,
     text_column: TextColumn = None,
     format: Annotated[
         Format | None, Option(help="For standard output. Default: table, or csv when a file is piped on.")
@@ -83,6 +84,7 @@ def predict(
                 address=ray_address,
                 workers=workers,
                 device=device,
+                threshold=threshold,
                 text_column=text_column,
                 tasks=tasks,
                 encoding=encoding,
@@ -98,7 +100,7 @@ def predict(
         )
     _check_arguments(texts, input, output, format)
     format = format or (Format.table if texts or sys.stdout.isatty() else Format.csv)
-    detector = Detector.load(model, device=device)
+    detector = Detector.load(model, device=device, threshold=threshold)
 
     if texts and format is Format.jsonl and not output:
         lines = map(_json_line, texts, detector.predict(texts, tasks=tasks))

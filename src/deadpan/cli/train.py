@@ -14,21 +14,15 @@ _METHODS = "single, sequential, mtl, mtl-lo, ant, ant-maml, loant; svm, lstm, de
 
 def train(
     out: shared.Out,
-    data: Annotated[str | None, Argument(help="The target: a labelled file or a corpus name.")] = None,
-    source: Annotated[
-        list[str] | None, Option(metavar="DATA", help="Sarcasm data from another domain. Repeatable.")
-    ] = None,
-    aux: Annotated[
-        list[str] | None, Option(metavar="DATA", help="Another task to learn, such as dialect. Repeatable.")
-    ] = None,
+    data: shared.Target = None,
+    source: shared.Sources = None,
+    aux: shared.Auxiliaries = None,
     method: Annotated[
         str | None,
         Option(metavar="NAME", help=f"{_METHODS}. By default loant with a source, else mtl or single."),
     ] = None,
     encoder: shared.EncoderName = None,
-    dev: Annotated[
-        str | None, Option(metavar="DATA", help="Chooses the checkpoint and threshold. By default split off.")
-    ] = None,
+    dev: shared.Dev = None,
     test: Annotated[
         str | None, Option(metavar="DATA", help="Kept out of training, and scored at the end.")
     ] = None,
@@ -40,10 +34,7 @@ def train(
     max_steps: shared.MaxSteps = None,
     batch_size: shared.BatchSize = None,
     learning_rate: shared.LearningRate = None,
-    freeze_layers: Annotated[
-        int | None,
-        Option(metavar="N", help="Train only the layers above the lowest N, which is much faster."),
-    ] = None,
+    freeze_layers: shared.FreezeLayers = None,
     refit: Annotated[
         bool, Option("--refit", help="Train again on train + dev, as long as dev chose.")
     ] = False,
@@ -114,7 +105,7 @@ def pretrain(
     overwrite: shared.Overwrite = False,
 ) -> None:
     """Adapt an encoder to unlabelled texts by further masked-LM training."""
-    from deadpan.training.config import PretrainConfig, merged, read_toml, validated
+    from deadpan.training.config import PretrainConfig, validated
 
     options = {
         "data": data or None,
@@ -129,8 +120,7 @@ def pretrain(
         "seed": seed,
         "device": device,
     }
-    layers = [read_toml(config) if config else {}, *shared.assigned(assignments), options]
-    resolved = validated(PretrainConfig, merged(*layers))
+    resolved = validated(PretrainConfig, shared.gathered(config, assignments, options))
     with needs_extra("train"):
         from deadpan.training.pretrain import pretrain
     if losses := pretrain(resolved, out, resume=resume, overwrite=overwrite):

@@ -18,12 +18,16 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """Without `columns_required`, a file that lacks a named column is read by the usual names."""
+    """Without `columns_required`, a file that lacks a named column is read by the usual names.
+
+    With `as_published`, a corpus keeps the faults that its reader would mend.
+    """
 
     text_column: str | None = None
     label_column: str | None = None
     encoding: str | None = None
     columns_required: bool = True
+    as_published: bool = False
 
 
 USUAL = ReadOptions()
@@ -39,7 +43,7 @@ def load_dataset(spec: str, options: ReadOptions = USUAL, *, default_split: str 
                 task = options.label_column
             split = split or default_split
             name = f"{corpus.name}:{split}" + (f"@{task}" if task else "")
-            return _without_blanks(name, corpus.read(split, task))
+            return _without_blanks(name, corpus.read(split, task, as_published=options.as_published))
 
 
 def stream_texts(spec: str, *, text_column: str | None = None, encoding: str | None = None) -> Iterator[str]:

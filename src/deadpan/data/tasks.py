@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from types import MappingProxyType
 from typing import Literal
 
+from deadpan.data.audit.quick import warn_of_leaks
 from deadpan.data.cleaning import Cleaner, choose_normaliser
 from deadpan.data.datasets import USUAL, Dataset, ReadOptions, load_dataset
 from deadpan.data.labels import LabelSet, find_labels, label_key, match_labels
@@ -186,6 +187,9 @@ def _other_task(name: str, role: Role, dataset: Dataset, positive_label: str | N
 
 def _task(name: str, role: Role, dataset: Dataset, labels: LabelSet) -> Task:
     train = Split(dataset.texts, match_labels(dataset, labels))
+    # Single words may well settle an auxiliary label, such as a dialect, and no score rests on it.
+    if role != "auxiliary":
+        warn_of_leaks(dataset.name, train.texts, train.classes, labels.names)
     return Task(name, role, labels, train, _fingerprint(train, labels))
 
 

@@ -1,9 +1,7 @@
 """Scoring a detector on labelled texts, and saying how it did."""
 
 import json
-import logging
 import unicodedata
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -11,19 +9,14 @@ import numpy as np
 from rich.cells import cell_len
 
 from deadpan.data.datasets import Dataset
-from deadpan.data.labels import LabelSet, match_labels
-from deadpan.errors import DeadpanError
+from deadpan.data.labels import LabelSet
 from deadpan.evaluation.floor import Floor, find_floor
 from deadpan.evaluation.intervals import Interval, bootstrap
 from deadpan.evaluation.metrics import Answers, Metrics
+from deadpan.evaluation.scoring import score_rows
 from deadpan.model.detector import Detector
-from deadpan.model.prediction import Prediction
-from deadpan.progress import progress_bar
-
-log = logging.getLogger(__name__)
 
 FORMAT_VERSION = 1
-_CHUNK = 512
 # With fewer rows of a class than this, bootstrap intervals come out too narrow.
 _FEW_ROWS = 20
 _TITLES = {
@@ -110,27 +103,8 @@ def evaluate(
 ) -> Report:
     """Score the detector's target head or, with `task`, that auxiliary head."""
     labels = detector._label_set(task)
-    classes = match_labels(dataset, labels, positive_label=positive_label)
-    predictions = _predict(detector, dataset.texts, task)
-
-    truth, chosen, probabilities = [], [], []
-    unscored = Counter(dataset.left_out)
-    for true_class, prediction in zip(classes, predictions, strict=True):
-        if prediction.label is None:
-            unscored[str(prediction.error)] += 1
-            continue
-        truth.append(true_class)
-        chosen.append(labels.names.index(prediction.label))
-        probabilities.append([prediction.probabilities[name] for name in labels.names])
-    if not truth:
-        raise DeadpanError(
-            f"{dataset.name}: no row could be scored ({'; '.join(unscored) or 'there are none'}). "
-            "Check that the texts are in the column read, or name theirs with --text-column."
-        )
-
-    answers = Answers(
-        np.array(truth), np.array(chosen), np.array(probabilities), has_positive=labels.has_positive
-    )
+    truth, chosen, probabilities, unscored = score_rows(detector, dataset, positive_label, task)
+    answers = Answers(truth, chosen, probabilities, has_positive=labels.has_positive)
     return Report(
         data=dataset.name,
         labels=labels,
@@ -138,23 +112,8 @@ def evaluate(
         intervals=bootstrap(answers.measure, rows=len(truth)),
         confusion=answers.confusion().tolist(),
         floor=find_floor(answers, labels),
-        unscored=dict(unscored),
+        unscored=unscored,
     )
-
-
-def _predict(detector: Detector, texts: list[str], task: str | None) -> Iterator[Prediction]:
-    tasks = () if task is None else (task,)
-    warnings: Counter[str] = Counter()
-    with progress_bar() as progress:
-        bar = progress.add_task("Scoring", total=len(texts))
-        for start in range(0, len(texts), _CHUNK):
-            chunk = detector.predict(texts[start : start + _CHUNK], tasks=tasks)
-            warnings.update(prediction.warning for prediction in chunk if prediction.warning)
-            for prediction in chunk:
-                yield prediction if task is None or prediction.error else prediction.auxiliary[task]
-            progress.advance(bar, len(chunk))
-    for warning, rows in warnings.items():
-        log.warning("%d of %d rows: %s", rows, len(texts), warning)
 
 
 def _shown(text: str) -> str:

@@ -26,6 +26,10 @@ class Calibration(BaseModel):
         """(texts, classes) → (texts, classes)."""
         return softmax(self.scale * logits.astype(np.float64) + np.array(self.bias))
 
+    def logits(self, probabilities: Floats) -> Floats:
+        """The way back, up to a shift that softmax ignores."""
+        return np.asarray((np.log(probabilities.clip(min=1e-300)) - self.bias) / self.scale)
+
     def choose(self, probabilities: Floats) -> Integers:
         """(texts, classes) → each text's class index."""
         if self.threshold is None:

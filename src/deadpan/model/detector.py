@@ -10,13 +10,16 @@ import numpy as np
 from deadpan.data.labels import LabelSet
 from deadpan.errors import DeadpanError
 from deadpan.model.calibration import Floats
+from deadpan.model.explanation import Explanation, explain
 from deadpan.model.manifest import TOKENIZER_FILE, GraphFile, Head, Manifest
 from deadpan.model.prediction import Prediction
 from deadpan.model.runtime import Runtime, has_cuda
+from deadpan.text.language import language_of
 from deadpan.text.tokens import Tokeniser, Tokens
 
 log = logging.getLogger(__name__)
 
+BUILT_IN = Path(__file__).with_name("built_in")
 MAX_CHARACTERS = 1_000_000
 # Mean gap allowed on the probes. CPUs round int8 a little differently; a faulty kernel is far off.
 _PROBE_TOLERANCE = 0.05
@@ -25,10 +28,10 @@ _PROBE_TOLERANCE = 0.05
 class Detector:
     """Scores texts. Safe to share between threads, and to pass to other processes."""
 
-    def __init__(self, folder: Path, device: str, threads: int | None) -> None:
+    def __init__(self, folder: Path, device: str, threads: int | None, threshold: float | None) -> None:
         """Use `Detector.load`."""
-        self._arguments = (folder.absolute(), device, threads)
-        self._manifest = Manifest.read(folder)
+        self._folder, self._options = folder.absolute(), (device, threads, threshold)
+        self._manifest = _with_threshold(Manifest.read(folder), threshold)
         self._heads = {head.task: head for head in self._manifest.heads}
         try:
             definition = (folder / TOKENIZER_FILE).read_text(encoding="utf-8")
@@ -39,24 +42,27 @@ class Detector:
 
     @classmethod
     def load(
-        cls, path: str | PathLike[str] | None = None, *, device: str = "auto", threads: int | None = None
+        cls, path: str | PathLike[str] | None = None, *, device: str = "auto", threads: int | None = None, threshold: float | None = None
     ) -> "Detector":
-        """Open a model folder on `device`: auto, cpu or cuda. `threads` defaults to the allowed cores."""
-        if path is None:
-            raise DeadpanError(
-                "No model was given, and this version has no built-in one. "
-                "Make one with `deadpan train`, and pass its folder with --model."
-            )
+        """Open a model folder, or else the built-in detector, on `device`: auto, cpu or cuda.
+
+        `threads` defaults to the allowed cores, and `threshold` to the one that was chosen on dev.
+        """
         if device not in ("auto", "cpu", "cuda"):
             raise DeadpanError(f"The device {device!r} is unknown. Use auto, cpu or cuda.")
         if threads is not None and threads < 1:
             raise DeadpanError(f"threads is {threads}. Give 1 or more, or None for every allowed core.")
-        return cls(Path(path), device, threads)
+        return cls(BUILT_IN if path is None else Path(path), device, threads, threshold)
 
     @property
     def labels(self) -> tuple[str, ...]:
         """The label names. Of two, the second is the sarcastic one."""
         return self._manifest.heads[0].labels
+
+    @property
+    def threshold(self) -> float | None:
+        """The score from which a text is labelled sarcastic. None where no class is sarcasm."""
+        return self._manifest.heads[0].calibration.threshold
 
     @property
     def tasks(self) -> tuple[str, ...]:
@@ -70,23 +76,34 @@ class Detector:
                 f"Found a {type(texts).__name__}. Give a text, or one column or list of texts."
             )
         asked = [self._head(task) for task in ([tasks] if isinstance(tasks, str) else tasks)]
-        readings = [self._read(text) for text in ([texts] if isinstance(texts, str) else texts)]
+        given = [texts] if isinstance(texts, str) else list(texts)
+        readings = [self._read(text) for text in given]
         readable = [reading for reading in readings if isinstance(reading, Tokens)]
+        warnings = [
+            self._warning(str(text))
+            for text, reading in zip(given, readings, strict=True)
+            if isinstance(reading, Tokens)
+        ]
         logits = dict(zip(self._heads, self._runtime.logits([text.ids for text in readable]), strict=True))
 
         target = self._manifest.heads[0]
-        scored = _predictions(target, logits[target.task], readable)
+        scored = _predictions(target, logits[target.task], readable, warnings)
         for head in asked:
-            for main, extra in zip(scored, _predictions(head, logits[head.task], readable), strict=True):
+            extras = _predictions(head, logits[head.task], readable, warnings)
+            for main, extra in zip(scored, extras, strict=True):
                 main.auxiliary[head.task] = extra
         in_order = iter(scored)
         return [next(in_order) if isinstance(text, Tokens) else Prediction(error=text) for text in readings]
 
+    def explain(self, text: str) -> Explanation:
+        """The text's prediction, and how much each of its words moves the score."""
+        return explain(self, text)
+
     def __reduce__(self) -> tuple[object, ...]:
-        return type(self), self._arguments
+        return type(self), (self._folder, *self._options)
 
     def __repr__(self) -> str:
-        return f"<Detector {self._arguments[0]}: {', '.join(self.labels)}>"
+        return f"<Detector {self._folder}: {', '.join(self.labels)}>"
 
     def _read(self, text: object) -> Tokens | str:
         """A text's tokens, or the reason why it cannot be scored."""
@@ -98,6 +115,12 @@ class Detector:
         if normalised := self._manifest.normaliser(text):
             return self._tokeniser(normalised)
         return "the text is empty after cleaning" if text.strip() else "the text is empty"
+
+    def _warning(self, text: str) -> str | None:
+        known = self._manifest.languages
+        if not known or "other" in known or language_of(text) in (None, *known):
+            return None
+        return f"the text does not seem to be in {' or '.join(known)}, so its score means little"
 
     def _head(self, task: str | None) -> Head:
         if task is not None and task not in self.tasks:
@@ -112,8 +135,11 @@ class Detector:
     def _start(self, folder: Path, device: str, threads: int | None) -> Runtime:
         """The fastest graph that gives the saved scores on this machine."""
         choices = [(graph, "cpu") for graph in self._manifest.graphs if device != "cuda"]
-        if device != "cpu" and has_cuda():
-            choices.insert(0, (self._manifest.graphs[-1], "cuda"))
+        exact = self._manifest.graphs[-1]
+        if device == "cuda" and exact.precision == "int8":
+            raise DeadpanError(f"{folder} holds only int8 weights, which are for a CPU. Use --device cpu.")
+        if device != "cpu" and exact.precision == "float32" and has_cuda():
+            choices.insert(0, (exact, "cuda"))
         for graph, place in choices:
             path = folder / graph.file
             try:
@@ -139,7 +165,18 @@ class Detector:
         return float(np.abs(probabilities - graph.probes).max(axis=1).mean())
 
 
-def _predictions(head: Head, logits: Floats, texts: Sequence[Tokens]) -> list[Prediction]:
+def _with_threshold(manifest: Manifest, threshold: float | None) -> Manifest:
+    if threshold is None:
+        return manifest
+    calibration = manifest.heads[0].calibration
+    if calibration.threshold is None:
+        raise DeadpanError("This model has no sarcastic class, and so no threshold to move. Leave it out.")
+    if not 0 <= threshold <= 1:
+        raise DeadpanError(f"The threshold is {threshold}. Give a score from 0 to 1.")
+    return manifest.calibrated(calibration.model_copy(update={"threshold": threshold}))
+
+
+def _predictions(head: Head, logits: Floats, texts: Sequence[Tokens], warnings: Sequence[str | None]) -> list[Prediction]:
     probabilities = head.calibration.probabilities(logits)
     chosen, scores = head.calibration.choose(probabilities), head.calibration.scores(probabilities)
     return [
@@ -148,8 +185,9 @@ def _predictions(head: Head, logits: Floats, texts: Sequence[Tokens]) -> list[Pr
             score=score,
             probabilities=dict(zip(head.labels, row, strict=True)),
             truncated=text.truncated,
+            warning=warning,
         )
-        for text, index, score, row in zip(
-            texts, chosen.tolist(), scores.tolist(), probabilities.tolist(), strict=True
+        for text, warning, index, score, row in zip(
+            texts, warnings, chosen.tolist(), scores.tolist(), probabilities.tolist(), strict=True
         )
     ]

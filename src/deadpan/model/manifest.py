@@ -4,15 +4,19 @@ import json
 from pathlib import Path
 from typing import Literal
 
+import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
 from deadpan.errors import DeadpanError
 from deadpan.model.calibration import Calibration
+from deadpan.text.language import Language
 from deadpan.text.normaliser import Normaliser
 
 FORMAT_VERSION = 1
 MANIFEST_FILE = "deadpan.json"
 TOKENIZER_FILE = "tokenizer.json"
+
+Precision = Literal["int8", "float32"]
 
 
 class _Record(BaseModel):
@@ -31,19 +35,31 @@ class GraphFile(_Record):
     """An ONNX graph from `input_ids` (texts, length), with no padding, to each head's logits."""
 
     file: str
-    precision: Literal["int8", "float32"]
+    precision: Precision
     probes: tuple[tuple[float, ...], ...]  # the target's probabilities for each of `probe_texts`
 
 
 class Manifest(_Record):
     format_version: int = FORMAT_VERSION
     heads: tuple[Head, ...] = Field(min_length=1)  # the target, then the auxiliary tasks
+    languages: tuple[Language, ...] = ()  # of the training texts
     normaliser: Normaliser
     max_length: int
     graphs: tuple[GraphFile, ...] = Field(min_length=1)  # the fastest on a CPU first
     probe_texts: tuple[str, ...]
     sizes: dict[str, int]  # bytes of each file that prediction reads
     provenance: dict[str, JsonValue]  # how the model was made; never read by prediction
+
+    def calibrated(self, calibration: Calibration) -> "Manifest":
+        """With another calibration for the target, and the probes' probabilities moved to match."""
+        target, *auxiliaries = self.heads
+
+        def moved(graph: GraphFile) -> GraphFile:
+            probes = calibration.probabilities(target.calibration.logits(np.array(graph.probes)))
+            return GraphFile(file=graph.file, precision=graph.precision, probes=probes.tolist())
+
+        heads = (target.model_copy(update={"calibration": calibration}), *auxiliaries)
+        return self.model_copy(update={"heads": heads, "graphs": tuple(map(moved, self.graphs))})
 
     def write(self, folder: Path) -> None:
         (folder / MANIFEST_FILE).write_text(self.model_dump_json(indent=2) + "\n", encoding="utf-8")

@@ -33,6 +33,7 @@ def mark_folder(
     address: str | None = None,
     workers: int | None = None,
     device: str = "auto",
+    threshold: float | None = None,
     text_column: str | None = None,
     tasks: Sequence[str] = (),
     encoding: str | None = None,
@@ -47,6 +48,7 @@ def mark_folder(
     names = find_tables(input)
     job = Job(
         model=Path(model).resolve() if model else None,
+        threshold=threshold,
         input=input.resolve(),
         output=output.resolve(),
         text_column=text_column,
@@ -84,7 +86,7 @@ def threads_each(workers: int, cores_by_node: Sequence[int]) -> int:
 
 def _rehearse(job: Job, name: Path, device: str) -> None:
     """Find a bad model, task or column now, before Ray starts."""
-    Detector.load(job.model, device=device).predict([], tasks=job.tasks)
+    Detector.load(job.model, device=device, threshold=job.threshold).predict([], tasks=job.tasks)
     expected = [job.text_column] if job.text_column else []
     with open_table(job.input / name, encoding=job.encoding, expected=expected) as table:
         find_text_column(table, job.text_column)

@@ -27,6 +27,7 @@ class Job:
     tasks: Sequence[str]
     encoding: str | None
     output_encoding: str
+    threshold: float | None = None
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,7 @@ class Worker:
             )
         # Loaded here, since a failure in `__init__` could not be reported.
         self._detector = self._detector or Detector.load(
-            job.model, device=self._device, threads=self._threads
+            job.model, device=self._device, threads=self._threads, threshold=job.threshold
         )
         return mark_file(
             self._detector,

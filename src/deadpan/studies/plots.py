@@ -1,12 +1,14 @@
-"""The analyses' figures."""
+"""The figures of the analyses and the studies."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from io import BytesIO
 from pathlib import Path
 
 import numpy as np
 
 from deadpan.atomic import whole_file
 from deadpan.errors import DeadpanError, needs_extra
+from deadpan.studies.cells import Scores
 from deadpan.studies.divergence import Pair
 from deadpan.studies.extragradient import Descent, loss
 
@@ -27,6 +29,32 @@ def check_path(path: Path) -> None:
 def save(figure: Figure, path: Path) -> None:
     with whole_file(path) as draft:
         figure.savefig(draft, dpi=150, bbox_inches="tight")
+
+
+def as_png(figure: Figure) -> bytes:
+    figure.savefig(content := BytesIO(), format="png", dpi=110, bbox_inches="tight", metadata={"Software": None})
+    return content.getvalue()
+
+
+def precision_and_calibration(tests: Mapping[str, Sequence[Scores]]) -> Figure:
+    """Each system's test scores, pooled over its seeds."""
+    figure = Figure(figsize=(10, 4))
+    ranking, calibration = figure.subplots(1, 2)
+    calibration.plot([0, 1], [0, 1], color="0.7", linewidth=1)
+    for index, (name, runs) in enumerate(tests.items()):
+        scores = np.concatenate([run.probabilities[0] for run in runs])
+        order = np.argsort(-scores, kind="stable")
+        scores, truth = scores[order], np.concatenate([run.truth for run in runs])[order]
+        style = {"color": f"C{index}", "linestyle": "-" if index < 10 else "--", "linewidth": 1.2}
+        found, ends = truth.cumsum(), np.flatnonzero(np.diff(scores, append=-1))  # ties enter together
+        ranking.plot(found[ends] / max(found[-1], 1), found[ends] / (ends + 1), **style)
+        bins = np.array_split(np.arange(len(scores)), min(8, len(scores)))
+        calibration.plot([scores[b].mean() for b in bins], [truth[b].mean() for b in bins], marker=".", label=name, **style)
+    ranking.axhline(truth.mean(), color="0.7", linewidth=1)
+    ranking.set(xlabel="recall", ylabel="precision", xlim=(0, 1), ylim=(0, 1.02))
+    calibration.set(xlabel="score", ylabel="share that is sarcastic", xlim=(0, 1), ylim=(0, 1.02))
+    calibration.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
+    return figure
 
 
 def divergence_matrix(pairs: Sequence[Pair]) -> Figure:

@@ -27,14 +27,16 @@ _ENGLISH = _words(
     get how they out we up if about its from day can love now one time people it's had has been will would
     there their she his who our by or very really good great thanks"""
 )
-# Of French, Spanish, Portuguese, Italian, German, Dutch, Swedish, Polish, Turkish, Indonesian and Tagalog.
+# Of French, Spanish, Portuguese, Italian, German, Dutch, Swedish, Polish, Turkish, Indonesian, Tagalog
+# and Swahili.
 _OTHER_LATIN = _words(
     """le les des est et une je pas que qui dans pour avec sur ce il vous nous du au mais encore un en de la
     el los las es y una por para con lo se su muy pero como del otro otra hoy mi qué
     não uma com mais muito os em eu isso você che di non per della sono questo anche più ancora è
     der und ist nicht ich das ein eine mit auf zu sie wieder schon auch den dem für sehr wie
     het een van niet ik dat voor zijn weer ook och att det är inte jag på som nie się jest że jak na
-    bir ve bu için çok değil ama yine yang dan tidak ini itu saya aku lagi dengan ang ng mga sa ko ako"""
+    bir ve bu için çok değil ama yine yang dan tidak ini itu saya aku lagi dengan
+    ke ada sudah udah juga untuk banget ang ng mga sa ko ako ya wa kwa ni sana za"""
 )
 # Persian and Urdu. Their letters alone decide nothing, since Arabic dialects borrow them.
 _OTHER_ARABIC_SCRIPT = _words(
@@ -57,10 +59,10 @@ def language_of(text: str) -> Language | None:
         return "other"
     distinct = set(words)
     if arabic > latin:
-        common = len(distinct & _OTHER_ARABIC_SCRIPT)
-        return "other" if common >= 2 and len(_NOT_ARABIC_LETTER.findall(letters)) >= 2 else "Arabic"
+        borrowed = len(_NOT_ARABIC_LETTER.findall(letters))
+        return "other" if borrowed >= 2 and distinct & _OTHER_ARABIC_SCRIPT else "Arabic"
     foreign = sum(word in _OTHER_LATIN or bool(_ACCENT.search(word)) for word in distinct)
-    return "other" if foreign >= 2 + len(distinct & _ENGLISH) else "English"
+    return "other" if foreign > max(1, len(distinct & _ENGLISH)) else "English"
 
 
 def arabic_share(texts: Sequence[str]) -> float:

@@ -14,7 +14,7 @@ class Batch:
     """Rows of one or more tasks, which go through the encoder together."""
 
     texts: list[Ids]
-    classes: Tensor  # (texts,)
+    classes: Tensor  # (texts,), or a teacher's probabilities: (texts, classes)
     tasks: Tensor  # (texts,) each row's task, which is also its domain
     names: Mapping[int, str]  # of the tasks in this step
     sizes: Mapping[int, int]  # each task's rows in the whole step, of which this batch may be a piece

@@ -26,9 +26,10 @@ class Progress:
 
 
 def save_checkpoint(
-    path: Path, progress: Progress, weights: Weights, best: Weights, optimiser: Optimizer
+    path: Path, progress: Progress, weights: Weights, best: Weights, average: Weights, optimiser: Optimizer
 ) -> None:
     tensors = {f"best/{name}": weight for name, weight in best.items()}
+    tensors |= {f"average/{name}": weight for name, weight in average.items()}
     for name, weight in weights.items():
         tensors[f"weight/{name}"] = weight
         tensors |= {f"{part}/{name}": value for part, value in optimiser.state.get(weight, {}).items()}
@@ -37,8 +38,10 @@ def save_checkpoint(
         save_file({name: tensor.contiguous() for name, tensor in tensors.items()}, draft, {"deadpan": record})
 
 
-def load_checkpoint(path: Path, weights: Weights, optimiser: Optimizer) -> tuple[Progress, Weights]:
-    """Restores `weights` and `optimiser` in place, and returns the progress and the best weights."""
+def load_checkpoint(
+    path: Path, weights: Weights, average: Weights, optimiser: Optimizer
+) -> tuple[Progress, Weights]:
+    """Restores the last three in place, and returns the progress and the best weights."""
     parts: dict[str, Weights] = defaultdict(dict)
     try:
         with safe_open(path, "pt") as file:
@@ -53,6 +56,8 @@ def load_checkpoint(path: Path, weights: Weights, optimiser: Optimizer) -> tuple
             f"{path} has checkpoint format {version}, which is newer than this Deadpan. Upgrade."
         )
     saved, best = parts.pop("weight"), parts.pop("best", {})
+    for name, weight in parts.pop("average", {}).items():
+        average[name].copy_(weight)
     for name, weight in weights.items():
         weight.data.copy_(saved[name])
         if state := {

@@ -41,6 +41,7 @@ def _one_or_many(value: object) -> object:
 Name = Annotated[str, BeforeValidator(_path_as_text)]
 Names = Annotated[tuple[Name, ...], BeforeValidator(_one_or_many)]
 Share = Annotated[float, Field(ge=0, lt=1)]
+Seed = Annotated[int, Field(ge=0, lt=2**32)]
 
 
 class LoopConfig(BaseModel):
@@ -60,13 +61,15 @@ class LoopConfig(BaseModel):
     max_steps: PositiveInt | None = None
     batch_size: PositiveInt = 32
     learning_rate: PositiveFloat | None = None
+    rate_factor: PositiveFloat = 1.0
     head_learning_rate: PositiveFloat | None = None
     weight_decay: NonNegativeFloat = 0.01
     warmup: Share = 0.1
     schedule: Literal["cosine", "linear", "constant"] = "cosine"
     clip: NonNegativeFloat = 1.0
+    averaging: Share = 0.0
     check_every: PositiveInt | None = None
-    seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
+    seed: Seed = 0
 
     device: Literal["auto", "cpu", "cuda"] = "auto"
     precision: Literal["auto", "fp32", "bf16", "fp16"] = "auto"
@@ -81,23 +84,43 @@ class PretrainConfig(LoopConfig):
     head_steps: NonNegativeInt = 200
 
 
-class TrainConfig(LoopConfig):
+class DetectorConfig(LoopConfig):
+    """What training and distillation share."""
+
+    exclude: Names = ()
+    dev_share: Annotated[float, Field(gt=0, lt=1)] = 0.1
+    label_column: str | None = None
+    positive_label: str | None = None
+
+    patience: NonNegativeInt = 5
+    select_by: Literal["auc", "f1", "macro_f1", "accuracy"] = "auc"
+    threshold_metric: Literal["f1", "macro_f1"] = "f1"
+    quantise: bool = True
+    compact: bool = False
+
+    freeze_layers: NonNegativeInt = 0
+    cache: Name | None = None
+
+
+class TrainConfig(DetectorConfig):
     data: Name | None = None
     source: Names = ()
     aux: Names = ()
     dev: Name | None = None
     test: Name | None = None
-    dev_share: Annotated[float, Field(gt=0, lt=1)] = 0.1
-    label_column: str | None = None
-    positive_label: str | None = None
+    test_share: Share = 0.0
+    split_seed: Seed | None = None
 
     method: MethodName | None = None
     head: Literal["shared-private", "linear"] | None = None
+    tie_heads: bool = False
     dropout: Share | None = None
     look_ahead: NonNegativeFloat | None = None
     reversal: NonNegativeFloat = 1.0
     weights: dict[str, NonNegativeFloat] = {}
+    source_weight: NonNegativeFloat = 1.0
     source_share: Annotated[float, Field(gt=0, lt=1)] = 0.5
+    finish_share: Share = 0.0
 
     epoch_over: Literal["target", "source"] = "target"
     balance: bool = True
@@ -105,14 +128,8 @@ class TrainConfig(LoopConfig):
     temperature: PositiveFloat = 2.0
     target_share: Share = 0.5
 
-    patience: NonNegativeInt = 5
-    select_by: Literal["auc", "f1", "macro_f1", "accuracy"] = "auc"
-    threshold_metric: Literal["f1", "macro_f1"] = "f1"
     refit: bool = False
-    quantise: bool = True
 
-    freeze_layers: NonNegativeInt = 0
-    cache: Name | None = None
 
     word_vectors: Name | None = None
     vocabulary_size: PositiveInt = 22_000
@@ -120,6 +137,21 @@ class TrainConfig(LoopConfig):
     hidden_size: PositiveInt | None = None
 
     pretrain: dict[str, Any] | None = None
+
+    @property
+    def splitting_seed(self) -> int:
+        return self.seed if self.split_seed is None else self.split_seed
+
+
+class DistillConfig(DetectorConfig):
+    teachers: Names = ()
+    data: Names = ()
+    unlabelled: Names = ()
+    dev: Names = ()
+    most_unlabelled: PositiveInt = 100_000
+    label_weight: Annotated[float, Field(ge=0, le=1)] = 0.2
+    layers: PositiveInt | None = None
+    vocabulary: PositiveInt | None = None
 
 
 Config = TypeVar("Config", bound=BaseModel)

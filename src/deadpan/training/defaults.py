@@ -21,9 +21,13 @@ def filled(config: Config, **defaults: Any) -> Config:
     return config.model_copy(update={k: value for k, value in defaults.items() if getattr(config, k) is None})
 
 
-def encoder_for(arabic_share: float) -> str:
+def is_bilingual(arabic_share: float) -> bool:
     """An English vocabulary spells Arabic byte by byte, so even a little of it decides."""
-    return MULTILINGUAL_ENCODER if arabic_share >= 0.05 else ENGLISH_ENCODER
+    return arabic_share >= 0.05
+
+
+def encoder_for(arabic_share: float) -> str:
+    return MULTILINGUAL_ENCODER if is_bilingual(arabic_share) else ENGLISH_ENCODER
 
 
 def learning_rate_for(size: int) -> float:
@@ -44,14 +48,14 @@ def with_method(config: TrainConfig) -> TrainConfig:
         raise DeadpanError(
             "The method mtl needs a second task. Add --source or --aux, or use --method single."
         )
-    unused = {name: TrainConfig.model_fields[name].default for name in _unused_by(str(config.method))}
+    unused = {name: TrainConfig.model_fields[name].default for name in unused_by(str(config.method))}
     for name, default in unused.items():
         if getattr(config, name) != default:
             log.warning("The method %s does not use %s, which is left out.", config.method, name)
     return config.model_copy(update=unused)
 
 
-def _unused_by(method: str) -> list[str]:
+def unused_by(method: str) -> list[str]:
     other_tasks = ["source", "aux", "weights"]
     transformer = ["encoder", "revision", "pretrain", "freeze_layers", "cache", "checkpointing"]
     recurrent = ["word_vectors", "embedding_size", "hidden_size"]
@@ -70,13 +74,14 @@ def with_data(config: TrainConfig, data: TrainingData) -> TrainConfig:
     if config.method in _BASELINES:
         embedding, hidden = (300, 500) if config.method == "gru" else (100, 100)
         config = filled(config, embedding_size=embedding, hidden_size=hidden, epochs=10.0)
-        return filled(config, head="linear", dropout=0.5, learning_rate=1e-3, look_ahead=0.0)
+        config = filled(config, learning_rate=config.rate_factor * 1e-3)
+        return filled(config, head="linear", dropout=0.5, look_ahead=0.0)
     config = filled(config, encoder=encoder_for(data.arabic_share), head="shared-private", dropout=0.1)
     return filled(config, look_ahead=METHODS[str(config.method)].look_ahead)
 
 
 def with_encoder(config: Config, size: int, max_length: int) -> Config:
-    config = filled(config, learning_rate=learning_rate_for(size), max_length=max_length)
+    config = filled(config, learning_rate=config.rate_factor * learning_rate_for(size), max_length=max_length)
     assert config.learning_rate
     # At the encoder's rate the discriminator cannot keep up with it, and adversarial training goes astray.
     return filled(config, head_learning_rate=max(config.learning_rate, min(10 * config.learning_rate, 1e-3)))

@@ -14,7 +14,7 @@ from deadpan.training.batch import Batch
 from deadpan.training.config import TrainConfig
 from deadpan.training.encoders.base import Encoder
 from deadpan.training.hardware import Hardware
-from deadpan.training.loop import Job, Losses, Validation, diverged
+from deadpan.training.loop import Diverged, Job, Losses, Validation
 from deadpan.training.methods import METHODS
 from deadpan.training.methods.multitask import mtl
 from deadpan.training.methods.terms import Strengths
@@ -30,10 +30,12 @@ def build_network(
     network = Network(
         encoder, tasks, shared_private=shared_private, dropout=config.dropout or 0, hardware=hardware
     )
-    if config.method == "sequential" and tasks[0].labels.has_positive:
-        # One classifier goes from source to target, wherever their labels mean the same.
+    if config.tie_heads or config.method == "sequential":
+        # One classifier serves source and target, wherever their labels mean the same.
+        labels = tasks[0].labels
         for index, task in enumerate(tasks):
-            if task.role == "source" and task.labels.has_positive:
+            alike = task.labels == labels or (task.labels.has_positive and labels.has_positive)
+            if task.role == "source" and alike:
                 network.heads[index] = network.heads[0]
     return network.to(hardware.device)
 
@@ -67,19 +69,21 @@ def training_job(
     drawn = {(task, row) for step in plan for task, rows in step.rows.items() for row in rows}
     ids = {(task, row): tokenise(tasks[task].train.texts[row]).ids for task, row in drawn}
     dev_ids = [tokenise(text).ids for text in dev.texts] if dev else []
+    answers = [task.train.soft or task.train.classes for task in tasks]
+    source_weights = {task.name: config.source_weight for task in tasks if task.role == "source"}
     method = METHODS.get(str(config.method), METHODS["single"])
 
     def losses(step: int, piece: int, pieces: int) -> Iterator[Losses]:
         rows = [(task, row) for task, rows in plan[step].rows.items() for row in rows]
         batch = Batch(
             texts=[ids[key] for key in rows],
-            classes=torch.tensor([tasks[task].train.classes[row] for task, row in rows], device=device),
+            classes=torch.tensor([answers[task][row] for task, row in rows], device=device),
             tasks=torch.tensor([task for task, _ in rows], device=device),
             names={task: tasks[task].name for task in plan[step].rows},
             sizes={task: len(rows) for task, rows in plan[step].rows.items()},
         )
         strengths = Strengths(config.reversal * reversal_scale(step / len(plan)), config.look_ahead or 0.0)
-        objective = mtl if plan[step].auxiliary else method.objective
+        objective = method.objective if plan[step].transfers else mtl
         return objective(network, batch.piece(piece, pieces), strengths)
 
     def validate(done: int) -> Validation | None:
@@ -87,7 +91,7 @@ def training_job(
             return None
         logits = network.score(dev_ids).numpy()
         if not np.isfinite(logits).all():
-            raise diverged(done, "a score on dev", np.nan)
+            raise Diverged(done, "a score on dev", np.nan)
         _, metrics = judge(logits, dev, tasks[0], config)
         shown = {name: metrics[name] for name in ("auc", "f1", config.select_by, "loss") if name in metrics}
         # A small dev set soon saturates, and then the loss decides.
@@ -101,7 +105,7 @@ def training_job(
             new_weights=set(network.parameters()) - set(network.encoder.parameters()),
             rate_scale=lambda step: plan[step].rate_scale,
             losses=losses,
-            term_weights=config.weights,
+            term_weights=source_weights | config.weights,
             validate=validate,
             patience=config.patience,
         )

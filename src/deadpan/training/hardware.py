@@ -1,11 +1,13 @@
 """Where a run computes, in what precision, and with which other processes."""
 
 import os
+import platform
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import TypeVar, cast
+from importlib.metadata import version
+from typing import Any, TypeVar, cast
 
 import torch
 from joblib import cpu_count
@@ -16,6 +18,7 @@ from deadpan.training.config import LoopConfig
 
 Result = TypeVar("Result")
 DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
+_FEATURES = ("avx2", "avx512_f", "avx512_vnni", "avx_vnni", "avx512_bf16", "amx_bf16")
 
 
 def fastest_precision(device: torch.device) -> str:
@@ -24,6 +27,20 @@ def fastest_precision(device: torch.device) -> str:
         return "bf16" if torch.cuda.is_bf16_supported(including_emulation=False) else "fp16"
     features = torch.cpu.get_capabilities()
     return "bf16" if features.get("avx512_bf16") or features.get("amx_bf16") else "fp32"
+
+
+def describe_machine() -> dict[str, Any]:
+    cpu = torch.cpu.get_capabilities()
+    return {
+        "cpu": cpu.get("cpu_name") or platform.processor(),
+        "features": [feature for feature in _FEATURES if cpu.get(feature)],
+        "cores": cpu_count(),
+        "gpu": torch.cuda.get_device_name() if torch.cuda.is_available() else None,
+    }
+
+
+def library_versions() -> dict[str, str]:
+    return {name: version(name) for name in ("deadpan", "torch", "transformers")}
 
 
 @dataclass(frozen=True)

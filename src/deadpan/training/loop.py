@@ -14,6 +14,7 @@ import torch
 from torch import Tensor, nn
 
 from deadpan.errors import DeadpanError
+from deadpan.training.averaging import MovingAverage
 from deadpan.training.checkpoint import Progress, Weights, load_checkpoint, save_checkpoint
 from deadpan.training.config import LoopConfig
 from deadpan.training.hardware import Hardware
@@ -46,11 +47,16 @@ class Job:
     patience: int = 0  # checks without a better merit before stopping; 0 never stops
 
 
-def diverged(step: int, name: str, value: float) -> DeadpanError:
-    return DeadpanError(
-        f"At step {step}, {name} is {value}. Training has stopped, and its last good checkpoint is kept. "
-        "Go on with --resume --set precision=fp32, or start again with --overwrite and a lower learning_rate."
-    )
+class Diverged(DeadpanError):
+    def __init__(self, step: int, name: str, value: float) -> None:
+        super().__init__(step, name, value)
+        self.where = f"At step {step}, {name} is {value}"
+
+    def __str__(self) -> str:
+        return (
+            f"{self.where}. Training has stopped, and its last good checkpoint is kept. Go on with "
+            "--resume --set precision=fp32, or start again with --overwrite and a lower learning_rate."
+        )
 
 
 class Trainer:
@@ -59,35 +65,39 @@ class Trainer:
         self.weights: Weights = {
             name: each for name, each in job.model.named_parameters() if each.requires_grad
         }
+        self.average = MovingAverage(self.weights, config.averaging * job.steps)
         self.optimiser = _adamw(job, config)
         self.scaler = torch.amp.GradScaler(hardware.device.type, enabled=hardware.precision == "fp16")
 
     def fit(self, workspace: Path) -> Progress:
         """Train, from the checkpoint if there is one. Leaves the best validated weights, or else the last."""
-        job, hardware = self.job, self.hardware
+        job, hardware, average = self.job, self.hardware, self.average
         checkpoint = workspace / f"{job.name}.safetensors"
         progress, best = Progress(), Weights()
         if checkpoint.exists():
-            progress, best = load_checkpoint(checkpoint, self.weights, self.optimiser)
+            progress, best = load_checkpoint(checkpoint, self.weights, average.values, self.optimiser)
             log.info("Resuming %s after step %d.", job.name, progress.step)
         interval = check_interval(job.steps, self.config)
         with Monitor(job.name, progress.step, job.steps, workspace if hardware.leads else None) as monitor:
             while progress.step < job.steps and not 0 < job.patience <= progress.checks_since_best:
                 values = self.step(progress.step)
                 progress.step += 1
+                average.update(progress.step)
                 monitor.step(progress.step, values)
                 if progress.step % interval and progress.step < job.steps:
                     continue
-                validation = hardware.from_leader(partial(job.validate, progress.step))
+                with average.in_use():
+                    validation = hardware.from_leader(partial(job.validate, progress.step))
                 if validation and validation.merit > progress.best_merit:
-                    best = {name: each.detach().to("cpu", copy=True) for name, each in self.weights.items()}
+                    checked = average.values or self.weights
+                    best = {name: each.detach().to("cpu", copy=True) for name, each in checked.items()}
                     progress = Progress(progress.step, progress.step, validation.merit)
                 elif validation:
                     progress.checks_since_best += 1
                 monitor.check(progress.step, validation.metrics if validation else {})
                 if hardware.leads:
-                    save_checkpoint(checkpoint, progress, self.weights, best, self.optimiser)
-        for name, weight in best.items():
+                    save_checkpoint(checkpoint, progress, self.weights, best, average.values, self.optimiser)
+        for name, weight in (best or average.values).items():
             self.weights[name].data.copy_(weight)
         self.optimiser.zero_grad()
         return progress
@@ -101,7 +111,7 @@ class Trainer:
         checked = values if self.scaler.is_enabled() else values | {"gradient": norm}
         for name, value in checked.items():
             if not math.isfinite(value):
-                raise diverged(step + 1, name, value)
+                raise Diverged(step + 1, name, value)
         scale = self.job.rate_scale(step)
         for group in self.optimiser.param_groups:
             group["lr"] = group["peak"] * scale

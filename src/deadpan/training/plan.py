@@ -19,7 +19,7 @@ _FEWEST_DEFAULT_STEPS = 100  # four passes over a few hundred rows would barely 
 @dataclass(frozen=True, slots=True)
 class Step:
     rows: dict[int, list[int]]  # by task
-    auxiliary: bool
+    transfers: bool  # whether the method's own objective applies; other steps are plain
     rate_scale: float
     selectable: bool  # False while `sequential` is still on its sources
 
@@ -56,8 +56,11 @@ def make_plan(tasks: Sequence[Task], config: TrainConfig, *, steps: int | None =
     for main, length in phases:
         groups = [main, *([index] for index in auxiliaries)]
         for step, turn in enumerate(_turns(sizes, length, config)):
-            rows = {task: list(islice(streams[task], config.batch_size)) for task in groups[turn]}
-            plan.append(Step(rows, turn > 0, rate_scale(step, length, config), selectable=0 in main))
+            finishing = 0 in main and step >= (1 - config.finish_share) * length
+            drawn = [0] if finishing else groups[turn]
+            rows = {task: list(islice(streams[task], config.batch_size)) for task in drawn}
+            transfers = turn == 0 and not finishing
+            plan.append(Step(rows, transfers, rate_scale(step, length, config), selectable=0 in main))
     return plan
 
 

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from importlib.metadata import version
 from pathlib import Path
 from time import monotonic
@@ -13,7 +13,7 @@ from pydantic import JsonValue
 from deadpan.data.datasets import Dataset, ReadOptions
 from deadpan.data.tasks import Split, Task, TrainingData, prepare
 from deadpan.errors import DeadpanError
-from deadpan.model.calibration import Floats
+from deadpan.model.calibration import Calibration, Floats
 from deadpan.training.config import PretrainConfig, TrainConfig, validated
 from deadpan.training.defaults import with_data, with_encoder, with_method
 from deadpan.training.encoders.base import Encoder
@@ -30,52 +30,62 @@ from deadpan.training.workspace import Workspace
 log = logging.getLogger(__name__)
 
 
+@dataclass(frozen=True)
+class Trained:
+    network: Network
+    calibration: Calibration
+    dev_logits: Floats  # from before any refit
+    provenance: dict[str, JsonValue]
+
+
 def run(config: TrainConfig, out: Path, *, resume: bool, overwrite: bool) -> Dataset | None:
     """Returns the test set for the caller to score, in the leading process and if there is one."""
-    started = monotonic()
     config = with_method(config)
-    workspace = Workspace(out, resume=resume, overwrite=overwrite)
-    if config.cache and Path(config.cache).resolve().is_relative_to(out.resolve()):
-        raise DeadpanError(f"The cache {config.cache} is inside --out. Give it a folder of its own.")
+    workspace = Workspace(out, resume=resume, overwrite=overwrite, cache=config.cache)
     with claim_hardware(config) as hardware:
         hardware.from_leader(workspace.check)
         data = hardware.from_leader(lambda: read_data(config))
-        config = with_data(config, data)
-        encoder = _seeded_encoder(config, data.tasks[0], workspace)
-        config = with_encoder(config, encoder.size, encoder.tokeniser.max_length)
-        pretraining = _pretraining(config, data, hardware)
-        hardware.from_leader(lambda: check_exportable(encoder))
-        provenance = _begin(workspace, config, data, encoder, hardware)
-
-        if pretraining:
-            adapted = workspace.path / "pretrained"
-            if not hardware.from_leader(adapted.exists):
-                pretrain_on(hardware, pretraining, Workspace(adapted, resume=True, overwrite=False))
-            config = config.model_copy(update={"encoder": str(adapted), "revision": None})
-            encoder = _seeded_encoder(config, data.tasks[0], workspace)
-
-        network = build_network(encoder, data.tasks, config, hardware)
-        training_started = monotonic()
-        best_step = _fit(network, data.tasks, config, workspace, dev=data.dev)
-        provenance |= {"best_step": best_step, "training_seconds": round(monotonic() - training_started, 1)}
-
-        logits = _exact_logits(network, data.dev)
-        calibration, metrics = judge(logits, data.dev, data.tasks[0], config)
-        provenance["dev"] = {"n": len(logits), **metrics}
-        log.info("On dev: %s.", ", ".join(f"{name} {value:.3f}" for name, value in metrics.items()))
-
-        if config.refit:
-            del network, encoder
-            network = _refit(data, config, hardware, workspace, best_step)
-            logits = _exact_logits(network, data.dev)
-
-        def save() -> None:
-            with workspace.finish() as folder:
-                write_model(folder, network, data, calibration, provenance, logits, quantise=config.quantise)
-            log.info("Saved the detector in %s, after %.0f s.", out, monotonic() - started)
-
-        hardware.from_leader(save)
+        trained = fit_detector(config, data, hardware, workspace)
+        hardware.from_leader(lambda: save(trained, config, data, workspace))
         return data.test if hardware.leads else None
+
+
+def fit_detector(config: TrainConfig, data: TrainingData, hardware: Hardware, workspace: Workspace) -> Trained:
+    config = with_data(config, data)
+    encoder = _seeded_encoder(config, data.tasks[0], workspace)
+    config = with_encoder(config, encoder.size, encoder.tokeniser.max_length)
+    pretraining = _pretraining(config, data, hardware)
+    hardware.from_leader(lambda: check_exportable(encoder))
+    provenance = _begin(workspace, config, data, encoder, hardware)
+
+    if pretraining:
+        adapted = workspace.path / "pretrained"
+        if not hardware.from_leader(adapted.exists):
+            pretrain_on(hardware, pretraining, Workspace(adapted, resume=True, overwrite=False))
+        config = config.model_copy(update={"encoder": str(adapted), "revision": None})
+        encoder = _seeded_encoder(config, data.tasks[0], workspace)
+
+    network = build_network(encoder, data.tasks, config, hardware)
+    started = monotonic()
+    best_step = _fit(network, data.tasks, config, workspace, dev=data.dev)
+    provenance |= {"best_step": best_step, "training_seconds": round(monotonic() - started, 1)}
+
+    logits = exact_logits(network, data.dev.texts)
+    calibration, metrics = judge(logits, data.dev, data.tasks[0], config)
+    provenance["dev"] = {"n": len(logits), **metrics}
+    log.info("On dev: %s.", ", ".join(f"{name} {value:.3f}" for name, value in metrics.items()))
+
+    if config.refit:
+        del network, encoder
+        network = _refit(data, config, hardware, workspace, best_step)
+    return Trained(network, calibration, logits, provenance)
+
+
+def save(trained: Trained, config: TrainConfig, data: TrainingData, workspace: Workspace) -> None:
+    logits = exact_logits(trained.network, data.dev.texts) if config.refit else trained.dev_logits
+    with workspace.finish() as folder:
+        write_model(folder, trained.network, data, trained.calibration, trained.provenance, logits, quantise=config.quantise, compact=config.compact)
+    log.info("Saved the detector in %s.", workspace.out)
 
 
 def read_data(config: TrainConfig) -> TrainingData:
@@ -85,11 +95,13 @@ def read_data(config: TrainConfig) -> TrainingData:
         auxiliaries=config.aux,
         dev=config.dev,
         test=config.test,
+        exclude=config.exclude,
         options=ReadOptions(config.text_column, config.label_column, config.encoding),
         positive_label=config.positive_label,
         normaliser=config.normaliser,
         dev_share=config.dev_share,
-        seed=config.seed,
+        test_share=config.test_share,
+        seed=config.splitting_seed,
     )
 
 
@@ -129,8 +141,8 @@ def _begin(
     }
 
 
-def _exact_logits(network: Network, split: Split) -> Floats:
-    return network.score([network.encoder.tokeniser(text).ids for text in split.texts], exact=True).numpy()
+def exact_logits(network: Network, texts: Sequence[str]) -> Floats:
+    return network.score([network.encoder.tokeniser(text).ids for text in texts], exact=True).numpy()
 
 
 def _fit(

@@ -12,17 +12,21 @@ from deadpan.atomic import whole_file, whole_folder
 from deadpan.errors import DeadpanError
 from deadpan.training.monitor import LOGS
 
+TEACHER_SCORES = "teachers.sqlite"
 _RUN_FILE = "run.json"
 _CONTENTS_FILE = "deadpan-files.txt"  # what --overwrite may delete
 # A run may resume with other values of these. They say how it computes, or where its hashed data lies.
 _FREE_SETTINGS = {"device", "precision", "accumulate", "checkpointing", "cache", "quantise", "patience"}
-_FREE_SETTINGS |= {"data", "source", "aux", "dev", "test"}
+_FREE_SETTINGS |= {"compact", "data", "source", "aux", "dev", "test", "exclude", "unlabelled", "teachers"}
 
 
 class Workspace:
-    def __init__(self, out: Path, *, resume: bool, overwrite: bool) -> None:
+    def __init__(self, out: Path, *, resume: bool, overwrite: bool, cache: str | None = None) -> None:
+        if cache and Path(cache).resolve().is_relative_to(out.resolve()):
+            raise DeadpanError(f"The cache {cache} is inside --out. Give it a folder of its own.")
         self.out, self._resume, self._overwrite = out, resume, overwrite
         self.path = Path(f"{out.resolve()}.partial")
+        self._begun = False
 
     def check(self) -> None:
         """Refuse a run that would destroy something unasked. Writes nothing."""
@@ -35,7 +39,13 @@ class Workspace:
             )
 
     def begin(self, run: Mapping[str, JsonValue]) -> None:
-        """`run` is whatever decides the result. A resumed run must agree with the stopped one on it."""
+        """`run` is whatever decides the result. A resumed run must agree with the stopped one on it.
+
+        Where one stage leads to another, the first call speaks for both.
+        """
+        if self._begun:
+            return
+        self._begun = True
         run = {name: value for name, value in run.items() if name not in _FREE_SETTINGS}
         if self._resume and self._has_checkpoint():
             stopped = json.loads((self.path / _RUN_FILE).read_bytes())
@@ -64,7 +74,7 @@ class Workspace:
         shutil.rmtree(self.path)
 
     def _has_checkpoint(self) -> bool:
-        return any(self.path.rglob("[!.]*.safetensors"))
+        return any(self.path.rglob("[!.]*.safetensors")) or (self.path / TEACHER_SCORES).exists()
 
     def _check_out(self) -> None:
         if self.out.resolve() == Path.cwd() or self.out.is_mount():

@@ -19,6 +19,7 @@ _ENGLISH = [
         splits=("train", "test"),
         tasks=("sarcasm", "kind"),
         reader=readers.semeval18,
+        published_reader=readers.semeval18_as_published,
     ),
     Corpus(
         name="isarcasmeval",
@@ -50,6 +51,7 @@ _ENGLISH = [
         terms="none stated",
         splits=("train",),
         reader=readers.ptacek,
+        published_reader=readers.ptacek_as_published,
         how_to_get="Ask its authors, Ptáček, Habernal and Hong, for the tweets. Save them in the corpus's "
         "folder as ptacek_data_test.csv, with the columns text and sarcasm_label (0 or 1).",
     ),
@@ -107,6 +109,8 @@ _ARABIC = [
         terms="on request",
         splits=("train", "dev", "test"),
         reader=readers.idat,
+        published_reader=readers.idat_as_published,
+        published_whole=True,
         how_to_get="Ask the organisers of IDAT at FIRE 2019, Ghanem et al. Save it in the corpus's folder as "
         "training.csv: id, text and label (0 or 1), separated by tabs, with no header.",
     ),
@@ -120,6 +124,7 @@ _ARABIC = [
         splits=("train", "test"),
         tasks=("sarcasm", "sentiment", "dialect"),
         reader=readers.arsarcasm,
+        published_reader=readers.arsarcasm_as_published,
     ),
     Corpus(
         name="isarcasmeval-ar",
@@ -143,6 +148,7 @@ _ARABIC = [
         splits=("train", "test"),
         tasks=("sentiment",),
         reader=readers.arabic_sentiment,
+        published_reader=readers.arabic_sentiment_as_published,
     ),
     Corpus(
         name="arabic-emotion",
@@ -179,6 +185,7 @@ _ARABIC = [
         splits=("train",),
         tasks=("dialect",),
         reader=readers.qadi,
+        published_reader=readers.qadi_as_published,
     ),
 ]
 

@@ -14,6 +14,8 @@ from deadpan.errors import DeadpanError
 
 log = logging.getLogger(__name__)
 
+Reader = Callable[["Corpus", str, str], Iterable[Example]]
+
 
 @dataclass(frozen=True, kw_only=True)
 class Corpus:
@@ -27,7 +29,11 @@ class Corpus:
     terms: str
     splits: tuple[str, ...]
     tasks: tuple[str, ...] = ("sarcasm",)
-    reader: Callable[["Corpus", str, str], Iterable[Example]]
+    reader: Reader
+    # Where `reader` mends something, this reads the files with their faults, for an audit.
+    published_reader: Reader | None = None
+    # Whether the splits are made by `reader`, so that the published rows are all `train`.
+    published_whole: bool = False
     how_to_get: str | None = None
     folder_name: str | None = None
     # Without this file, which is not pinned, dev and test together serve as the training split.
@@ -49,7 +55,7 @@ class Corpus:
         """Whether the corpus has this split, apart from its training rows."""
         return split in self.splits and not self._trains_on_dev_and_test()
 
-    def read(self, split: str, task: str | None = None) -> list[Example]:
+    def read(self, split: str, task: str | None = None, *, as_published: bool = False) -> list[Example]:
         task = task or self.tasks[0]
         for kind, given, known in (("split", split, self.splits), ("task", task, self.tasks)):
             if given not in known:
@@ -57,11 +63,19 @@ class Corpus:
                     f"{self.name} has no {kind} {given!r}. Name one of {', '.join(known)}, "
                     f"as in {self.name}:{self.splits[-1]}@{self.tasks[-1]}."
                 )
+        if as_published and self.published_whole and split != "train":
+            raise DeadpanError(
+                f"{self.name} was published as one file, and its {split} split is Deadpan's. "
+                f"Name {self.name} alone, or leave out --as-published."
+            )
+        reader = (self.published_reader if as_published else None) or self.reader
         if split == "train" and self._trains_on_dev_and_test():
             log.info(f"{self.name}: no {self.optional_train_file} in {self.folder}, so dev and test stand in")
-            return self.read("dev", task) + self.read("test", task)
+            return [
+                row for part in ("dev", "test") for row in self.read(part, task, as_published=as_published)
+            ]
         try:
-            return list(self.reader(self, split, task))
+            return list(reader(self, split, task))
         except (ValueError, LookupError, csv.Error, ParseError, BadZipFile) as error:
             raise DeadpanError(
                 f"{self.folder} does not hold {self.name} in its published layout ({error!r}). "

@@ -1,4 +1,7 @@
-"""One reader for each published layout. Each undoes what would give a label or a domain away."""
+"""One reader for each published layout. Each undoes what would give a label or a domain away.
+
+Where there is something to undo, a reader named `…_as_published` leaves it in, for an audit to see.
+"""
 
 import csv
 import re
@@ -29,23 +32,37 @@ def ghosh(corpus: Corpus, split: str, task: str) -> Iterator[Example]:
         yield Example(text, _SARCASM[label])
 
 
-def ptacek(corpus: Corpus, split: str, task: str) -> Iterator[Example]:
+def ptacek_as_published(corpus: Corpus, split: str, task: str) -> Iterator[Example]:
     for row in _records(corpus.file("ptacek_data_test.csv")):
+        yield Example(row["text"], _SARCASM[row["sarcasm_label"]])
+
+
+def ptacek(corpus: Corpus, split: str, task: str) -> Iterator[Example]:
+    for row in ptacek_as_published(corpus, split, task):
         # Most sarcastic rows end in the space that stood before their hashtag.
-        yield Example(row["text"].strip(), _SARCASM[row["sarcasm_label"]])
+        yield Example(row.text.strip(), row.label)
+
+
+def semeval18_as_published(corpus: Corpus, split: str, task: str) -> Iterator[Example]:
+    for _, label, text in _semeval18_rows(corpus, split, task):
+        yield Example(text, label)
 
 
 def semeval18(corpus: Corpus, split: str, task: str) -> Iterator[Example]:
-    letter, names = ("B", _IRONY_KINDS) if task == "kind" else ("A", _SARCASM)
-    if split == "train":
-        rows = _unquoted(corpus.file(f"SemEval2018-T3-train-task{letter}_emoji.txt"))[1:]
-    else:
+    rows = _semeval18_rows(corpus, split, task)
+    if split == "test":
         # The gold file's texts still hold the hashtags that give the label away.
         texts = dict(_unquoted(corpus.file("SemEval2018-T3_input_test_taskA_emoji.txt")))
-        gold = _unquoted(corpus.file(f"SemEval2018-T3_gold_test_task{letter}_emoji.txt"))[1:]
-        rows = [[index, label, texts[index]] for index, label, _ in gold]
+        rows = [(index, label, texts[index]) for index, label, _ in rows]
     for _, label, text in rows:
-        yield Example(text.replace("|", "\n"), names[label])  # The corpus writes a line break as `|`.
+        yield Example(text.replace("|", "\n"), label)  # The corpus writes a line break as `|`.
+
+
+def _semeval18_rows(corpus: Corpus, split: str, task: str) -> list[tuple[str, str, str]]:
+    letter, names = ("B", _IRONY_KINDS) if task == "kind" else ("A", _SARCASM)
+    part = "-train-" if split == "train" else "_gold_test_"
+    rows = _unquoted(corpus.file(f"SemEval2018-T3{part}task{letter}_emoji.txt"))[1:]
+    return [(index, names[label], text) for index, label, text in rows]
 
 
 def isarcasmeval(corpus: Corpus, split: str, task: str) -> Iterator[Example]:
@@ -58,31 +75,44 @@ def isarcasmeval(corpus: Corpus, split: str, task: str) -> Iterator[Example]:
             yield Example(row["rephrase"], "literal", group=text)
 
 
-def idat(corpus: Corpus, split: str, task: str) -> list[Example]:
+def idat_as_published(corpus: Corpus, split: str, task: str) -> list[Example]:
     with corpus.file("training.csv").open(encoding="utf-8-sig", newline="") as file:
         rows = filter(None, csv.reader(file, delimiter="\t"))
-        examples = [Example(text, _SARCASM[label]) for _, text, label in rows]
+        return [Example(text, _SARCASM[label]) for _, text, label in rows]
+
+
+def idat(corpus: Corpus, split: str, task: str) -> list[Example]:
+    examples = idat_as_published(corpus, split, task)
     # A key of its own, so that no change to the normaliser moves a row to another split.
     distinct, _ = drop_duplicates(examples, lambda text: re.sub(r"https?://\S+|@\w+|[\W_]", "", text))
     return fixed_split(distinct, split)
 
 
-def arsarcasm(corpus: Corpus, split: str, task: str) -> Iterator[Example]:
+def arsarcasm_as_published(corpus: Corpus, split: str, task: str) -> Iterator[Example]:
     names = {"sarcasm": _SARCASM, "sentiment": _SENTIMENT}.get(task)
     for row in _records(corpus.file(f"{split}ing_data.csv")):
+        yield Example(row["tweet"], names[row[task]] if names else row[task])
+
+
+def arsarcasm(corpus: Corpus, split: str, task: str) -> Iterator[Example]:
+    for row in arsarcasm_as_published(corpus, split, task):
         # Most training tweets are wrapped in a spare pair of quotes, more often the literal ones.
-        text = re.sub(r'(?s)\A"(.*)"\Z', r"\1", row["tweet"])
-        yield Example(text, names[row[task]] if names else row[task])
+        yield Example(re.sub(r'(?s)\A"(.*)"\Z', r"\1", row.text), row.label)
+
+
+def arabic_sentiment_as_published(corpus: Corpus, split: str, task: str) -> Iterator[Example]:
+    for label in ("negative", "positive"):
+        for _, tweet in _unquoted(corpus.file(f"{split}_Arabic_tweets_{label}_20190413.tsv")):
+            yield Example(tweet, label)
 
 
 def arabic_sentiment(corpus: Corpus, split: str, task: str) -> Iterator[Example]:
     train = arabic_sentiment(corpus, "train", task) if split == "test" else ()
     trained_on = {example.text for example in train}
-    for label in ("negative", "positive"):
-        for _, tweet in _unquoted(corpus.file(f"{split}_Arabic_tweets_{label}_20190413.tsv")):
-            text = " ".join(tweet.translate(_EMOJI_TO_SPACE).split())  # The emoji made the label.
-            if text not in trained_on:
-                yield Example(text, label)
+    for row in arabic_sentiment_as_published(corpus, split, task):
+        text = " ".join(row.text.translate(_EMOJI_TO_SPACE).split())  # The emoji made the label.
+        if text not in trained_on:
+            yield Example(text, row.label)
 
 
 def arabic_emotion(corpus: Corpus, split: str, task: str) -> Iterator[Example]:
@@ -90,11 +120,16 @@ def arabic_emotion(corpus: Corpus, split: str, task: str) -> Iterator[Example]:
         yield Example(row["TWEET"], row["LABEL"])
 
 
-def qadi(corpus: Corpus, split: str, task: str) -> Iterator[Example]:
+def qadi_as_published(corpus: Corpus, split: str, task: str) -> Iterator[Example]:
     for tweet, label in _unquoted(corpus.file("QADI_test.txt")):
+        yield Example(tweet, label)
+
+
+def qadi(corpus: Corpus, split: str, task: str) -> Iterator[Example]:
+    for row in qadi_as_published(corpus, split, task):
         # No other text has these placeholders, so they would mark the corpus.
-        text = re.sub(r"\b(NEWLINE|EMOJI|NUM|URL)\b", " ", tweet)
-        yield Example(" ".join(text.split()), label)
+        text = re.sub(r"\b(NEWLINE|EMOJI|NUM|URL)\b", " ", row.text)
+        yield Example(" ".join(text.split()), row.label)
 
 
 def fixed_split(examples: list[Example], split: str) -> list[Example]:

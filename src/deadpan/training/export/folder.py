@@ -2,9 +2,9 @@
 
 import logging
 from collections.abc import Mapping
+from itertools import starmap
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Literal
 
 import numpy as np
 import torch
@@ -13,13 +13,14 @@ from pydantic import JsonValue
 from deadpan.data.tasks import TrainingData
 from deadpan.errors import DeadpanError
 from deadpan.model.calibration import Calibration, Floats
-from deadpan.model.manifest import TOKENIZER_FILE, GraphFile, Head, Manifest
+from deadpan.model.manifest import TOKENIZER_FILE, GraphFile, Head, Manifest, Precision
 from deadpan.model.runtime import Runtime
 from deadpan.training.encoders.base import Encoder
 from deadpan.training.encoders.packed import PackedEncoder
 from deadpan.training.encoders.transformer import TransformerEncoder
 from deadpan.training.export.agreement import Reference, write_int8
 from deadpan.training.export.graph import Graph, Place, store
+from deadpan.training.export.int8 import with_int8_words
 from deadpan.training.export.layers import LayerWriter
 from deadpan.training.export.tracing import trace
 from deadpan.training.network import Network
@@ -48,6 +49,7 @@ def write_model(
     dev_logits: Floats,
     *,
     quantise: bool,
+    compact: bool,
 ) -> None:
     """`dev_logits` are the network's own, which each graph must reproduce."""
     encoder, tokenise = network.encoder, network.encoder.tokeniser
@@ -83,22 +85,31 @@ def write_model(
     if quantise:
         train = data.tasks[0].train.texts
         samples = [tokenise(text).ids for text in train[:: max(1, len(train) // 100)]]
-        int8 = write_int8(folder / _INT8_GRAPH, graph, places, reference, samples)
+        # Without places, the few weights that stay exact go into the graph's own file.
+        source = (with_int8_words(graph), {}) if compact else (graph, places)
+        int8 = write_int8(folder / _INT8_GRAPH, *source, reference, samples)
+    graphs: dict[str, Precision] = {_INT8_GRAPH: "int8", _FLOAT_GRAPH: "float32"}
     if not int8:
-        log.info("The model is saved in full precision only.")
+        log.log(logging.WARNING if compact else logging.INFO, "The model is saved in full precision only.")
+        del graphs[_INT8_GRAPH]
+    elif compact:
+        del graphs[_FLOAT_GRAPH]
+        for file in set(folder.iterdir()) - {folder / TOKENIZER_FILE, *folder.glob("int8.*")}:
+            file.unlink()
 
     probes = tuple(map(data.normaliser, _PROBES))
 
-    def described(file: str, precision: Literal["int8", "float32"]) -> GraphFile:
+    def described(file: str, precision: Precision) -> GraphFile:
         logits = Runtime(folder / file).logits([tokenise(text).ids for text in probes])[0]
         return GraphFile(file=file, precision=precision, probes=calibration.probabilities(logits).tolist())
 
     read = [file for file in sorted(folder.iterdir()) if file.suffix in (".onnx", ".safetensors")]
     Manifest(
         heads=tuple(heads),
+        languages=data.languages,
         normaliser=data.normaliser,
         max_length=tokenise.max_length,
-        graphs=(*([described(_INT8_GRAPH, "int8")] if int8 else []), described(_FLOAT_GRAPH, "float32")),
+        graphs=tuple(starmap(described, graphs.items())),
         probe_texts=probes,
         sizes={file.name: file.stat().st_size for file in [*read, folder / TOKENIZER_FILE]},
         provenance={**provenance, "int8": {**int8} if int8 else None},

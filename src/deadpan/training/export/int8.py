@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from onnx import NodeProto, helper
+from onnx import NodeProto, TensorProto, helper
 
 from deadpan.model.calibration import Floats
+from deadpan.model.runtime import INPUT
 from deadpan.training.export.graph import CONTRIB, Graph
 
 # Without VNNI, x86 adds two u8 × s8 products in 16 bits: 2 · 255 · 63 fits, and 2 · 255 · 127 does not.
@@ -137,6 +138,25 @@ def quantise(product: Product, inputs: Floats) -> Int8Product:
     largest = np.argsort(-np.maximum(highs, -lows))
     plain, split = attempt(largest[:0]), attempt(largest[: math.ceil(_OUTLIER_SHARE * len(largest))])
     return split if plain.error - split.error > _WORTH_SPLITTING else plain
+
+
+def with_int8_words(graph: Graph) -> Graph:
+    """A copy of `graph` whose word vectors are int8, with a scale for each word."""
+    copy = Graph([], dict(graph.arrays), graph.outputs)
+    for node in graph.nodes:
+        table = graph.arrays.get(node.input[0]) if node.op_type == "Gather" and node.input[1] == INPUT else None
+        if table is None or table.ndim != 2:
+            copy.nodes.append(node)
+            continue
+        scale = np.abs(table).max(axis=1, keepdims=True).clip(1e-12) / 127
+        rounded, scales, wide = (f"{node.output[0]}.{part}" for part in ("rounded", "scales", "wide"))
+        copy.nodes += [
+            helper.make_node("Gather", [copy.constant(np.round(table / scale).astype(np.int8)), INPUT], [rounded]),
+            helper.make_node("Gather", [copy.constant(scale), INPUT], [scales]),
+            helper.make_node("Cast", [rounded], [wide], to=TensorProto.FLOAT),
+            helper.make_node("Mul", [wide, scales], node.output),
+        ]
+    return copy
 
 
 def with_int8(graph: Graph, products: Sequence[Int8Product]) -> Graph:

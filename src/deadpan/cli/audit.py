@@ -1,0 +1,29 @@
+"""`deadpan audit`."""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+from deadpan.cli.options import Encoding, Json, LabelColumn, TextColumn
+
+
+def audit(
+    data: Annotated[
+        list[str],
+        Argument(metavar="DATA...", help="Labelled files, or corpora. A corpus gives all of its splits."),
+    ],
+    as_json: Json = False,
+    as_published: Annotated[
+        bool, Option("--as-published", help="Read corpora untouched, with the faults that Deadpan mends.")
+    ] = False,
+    text_column: TextColumn = None,
+    label_column: LabelColumn = None,
+    encoding: Encoding = None,
+) -> None:
+    """Find leaks, duplicates and conflicting labels in labelled texts."""
+    from deadpan.data.audit import run
+    from deadpan.data.datasets import ReadOptions
+
+    options = ReadOptions(text_column, label_column, encoding, as_published=as_published)
+    report = run.audit(run.load_for_audit(data, options))
+    print(report.to_json() if as_json else report.render())

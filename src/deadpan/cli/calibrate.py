@@ -1,0 +1,28 @@
+"""`deadpan calibrate`."""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+from deadpan.cli.options import Encoding, LabelColumn, Model, PositiveLabel, TextColumn
+from deadpan.cli.settings import Out
+
+
+def calibrate(
+    data: Annotated[str, Argument(metavar="DATA", help="A random sample of your texts, labelled.")],
+    out: Out,
+    model: Model = None,
+    macro: Annotated[bool, Option("--macro", help="Choose the threshold by macro F1, not by F1.")] = False,
+    text_column: TextColumn = None,
+    label_column: LabelColumn = None,
+    positive_label: PositiveLabel = None,
+    encoding: Encoding = None,
+) -> None:
+    """Fit a model's scores and threshold to your own texts, without training it."""
+    from deadpan.data.datasets import ReadOptions, load_dataset
+    from deadpan.evaluation.recalibrate import recalibrate
+    from deadpan.model.detector import Detector
+
+    dataset = load_dataset(data, ReadOptions(text_column, label_column, encoding))
+    detector = Detector.load(model)
+    recalibrate(detector, dataset, out, positive_label=positive_label, metric="macro_f1" if macro else "f1")

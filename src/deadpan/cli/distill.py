@@ -1,0 +1,61 @@
+"""`deadpan distill`."""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+from deadpan.cli import settings as shared
+from deadpan.cli.options import Encoding, LabelColumn, PositiveLabel, TextColumn
+from deadpan.errors import needs_extra
+
+
+def distill(
+    out: shared.Out,
+    data: Annotated[list[str] | None, Argument(help="Labelled files or corpora.")] = None,
+    teachers: Annotated[
+        list[str] | None, Option("--teacher", metavar="DIR", help="A model folder. Repeatable.")
+    ] = None,
+    unlabelled: Annotated[
+        list[str] | None, Option(metavar="DATA", help="More texts for the teachers to score. Repeatable.")
+    ] = None,
+    encoder: shared.EncoderName = None,
+    layers: Annotated[int | None, Option(metavar="N", help="Keep only the encoder's lowest N layers.")] = None,
+    vocabulary: Annotated[int | None, Option(metavar="N", help="Keep only N of its tokens.")] = None,
+    compact: Annotated[bool, Option("--compact", help="Save only int8 weights, at a fifth of the size.")] = False,
+    text_column: TextColumn = None,
+    label_column: LabelColumn = None,
+    positive_label: PositiveLabel = None,
+    encoding: Encoding = None,
+    epochs: shared.Epochs = None,
+    max_steps: shared.MaxSteps = None,
+    seed: shared.Seed = None,
+    device: shared.TrainingDevice = None,
+    config: shared.ConfigFile = None,
+    assignments: shared.Assignments = None,
+    resume: shared.Resume = False,
+    overwrite: shared.Overwrite = False,
+) -> None:
+    """Teach a small, fast detector what one or more larger ones know."""
+    from deadpan.training.config import DistillConfig, validated
+
+    options = {
+        "data": data or None,
+        "teachers": teachers or None,
+        "unlabelled": unlabelled or None,
+        "encoder": encoder,
+        "layers": layers,
+        "vocabulary": vocabulary,
+        "compact": compact or None,
+        "text_column": text_column,
+        "label_column": label_column,
+        "positive_label": positive_label,
+        "encoding": encoding,
+        "epochs": epochs,
+        "max_steps": max_steps,
+        "seed": seed,
+        "device": device,
+    }
+    resolved = validated(DistillConfig, shared.gathered(config, assignments, options))
+    with needs_extra("train"):
+        from deadpan.training.distillation.run import distill
+    distill(resolved, out, resume=resume, overwrite=overwrite)

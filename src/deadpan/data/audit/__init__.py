@@ -1,0 +1,1 @@
+"""What in labelled data would inflate a score: leaks, copies, conflicts and imbalance."""

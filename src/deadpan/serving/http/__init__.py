@@ -1,0 +1,1 @@
+"""`deadpan serve`: the HTTP API and its page. See docs/serving.md."""

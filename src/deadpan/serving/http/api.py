@@ -1,0 +1,62 @@
+"""The public routes under `/v1`."""
+
+from dataclasses import asdict
+from typing import Any
+
+from fastapi import APIRouter, HTTPException, Request
+
+from deadpan.model.detector import Detector
+from deadpan.model.explanation import Explanation
+from deadpan.serving.http.limits import MAX_TEXTS, JsonRoute, too_many_texts
+from deadpan.serving.http.responses import EchoResponse
+from deadpan.serving.http.schemas import (
+    ExplainRequest,
+    Limits,
+    ModelResponse,
+    PredictRequest,
+    PredictResponse,
+    Refusal,
+)
+from deadpan.serving.http.scorer import Scorer
+
+_BUSY: dict[int | str, dict[str, Any]] = {
+    503: {
+        "model": Refusal,
+        "description": "The queue is full.",
+        "headers": {"Retry-After": {"description": "Seconds to wait.", "schema": {"type": "integer"}}},
+    }
+}
+
+
+def api_routes(detector: Detector, scorer: Scorer) -> APIRouter:
+    router = APIRouter(
+        prefix="/v1",
+        route_class=JsonRoute,
+        responses={"4XX": {"model": Refusal, "description": "The request is refused."}},
+    )
+
+    @router.post("/predict", responses=_BUSY)
+    async def predict(body: PredictRequest, request: Request) -> PredictResponse:
+        """Score texts. One that cannot be scored keeps its place, with the reason in `error`."""
+        if len(body.texts) > MAX_TEXTS:
+            raise HTTPException(413, too_many_texts())
+        return PredictResponse(predictions=await scorer.predict(body.texts, body.tasks, request.is_disconnected))
+
+    @router.post("/explain", response_model=Explanation, responses=_BUSY)
+    async def explain(body: ExplainRequest) -> EchoResponse:
+        """Score one text, and give each word's effect. Offsets count code points."""
+        return EchoResponse(asdict(await scorer.explain(body.text)))
+
+    @router.get("/model")
+    async def model() -> ModelResponse:
+        """What the model predicts, and what a request may bring."""
+        target, *auxiliary = detector._manifest.heads
+        return ModelResponse(
+            labels=list(target.labels),
+            threshold=target.calibration.threshold,
+            tasks={head.task: list(head.labels) for head in auxiliary},
+            max_length=detector._manifest.max_length,
+            limits=Limits(),
+        )
+
+    return router

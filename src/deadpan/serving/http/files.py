@@ -1,0 +1,157 @@
+"""The page's two routes for files. They are not public.
+
+The browser keeps the file, and sends it twice: once for its texts, which it scores through `/v1/predict`,
+and once with their marks, for the marked copy. So nothing stays on the server between requests.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from itertools import chain, islice
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import Annotated, BinaryIO, Literal
+
+from fastapi import APIRouter, HTTPException, Query, Request
+from fastapi.responses import StreamingResponse
+from pydantic import TypeAdapter, ValidationError
+from starlette.datastructures import FormData, UploadFile
+
+from deadpan.data.columns import find_text_column
+from deadpan.data.tables import FORMATS, Table, cell_text, json_line, read_stream, write_stream
+from deadpan.data.tables.decoding import WrongEncoding
+from deadpan.data.tables.table import MAX_CELLS
+from deadpan.errors import DeadpanError
+from deadpan.model.detector import MAX_CHARACTERS, Detector
+from deadpan.model.marking import text_to_score, with_predictions
+from deadpan.model.prediction import Prediction
+from deadpan.serving.http.lane import Lane
+from deadpan.serving.http.limits import MAX_FILE_BYTES, MAX_FILE_ROWS, LimitedRequest
+
+FILES_WAITING = 4
+Encoding = Literal["utf-8", "utf-16", "cp1256", "cp1252", "iso-8859-6"]
+Download = Literal["xlsx", "csv", "excel-csv", "jsonl"]
+
+# A Parquet file does not say how large it unpacks, so it is left to the command.
+_EXTENSIONS = [extension for extension, format in FORMATS.items() if format != "parquet"]
+_USE_THE_COMMAND = "Mark it with `deadpan predict -i FILE -o FILE`."
+_MARK = TypeAdapter(tuple[str | None, float | None, str | None])
+_MAX_MARK_BYTES = 10_000
+
+
+def file_routes(detector: Detector, lane: Lane) -> APIRouter:
+    router = APIRouter(prefix="/page", include_in_schema=False)
+
+    async def answer(request: Request, work: Callable[[FormData, BinaryIO], None]) -> StreamingResponse:
+        # The marks come beside the file, and may be as large again.
+        request = LimitedRequest(request, 2 * MAX_FILE_BYTES, _USE_THE_COMMAND)
+        with lane.admit():
+            async with request.form(max_files=2, max_fields=0) as form:
+                # Finished before it is sent, so that a fault in the last row is still a refusal.
+                result = await lane.run(partial(_into_temporary_file, partial(work, form)))
+        return StreamingResponse(_chunks(result), media_type="application/octet-stream")
+
+    @router.post("/read")
+    async def read(
+        request: Request, encoding: Encoding = "utf-8", column: Annotated[int | None, Query(ge=0)] = None
+    ) -> StreamingResponse:
+        """`file` in. JSON Lines out: the table's outline, then each text of the given or the usual column."""
+
+        def work(form: FormData, result: BinaryIO) -> None:
+            with _uploaded_table(form, encoding) as table:
+                result.writelines(json_line(line).encode() for line in _reading(detector, table, column))
+
+        return await answer(request, work)
+
+    @router.post("/write")
+    async def write(request: Request, format: Download, encoding: Encoding = "utf-8") -> StreamingResponse:
+        """`file` in, and `marks` with a line of `[label, score, error]` for each row. The marked file out."""
+
+        def work(form: FormData, result: BinaryIO) -> None:
+            with _uploaded_table(form, encoding) as table:
+                marked = with_predictions(table, _predictions(_upload(form, "marks").file))
+                # Excel reads a CSV as UTF-8 only after a byte-order mark.
+                output_encoding = "utf-8-sig" if format == "excel-csv" else "utf-8"
+                write_stream(marked, result, format.removeprefix("excel-"), encoding=output_encoding)
+
+        return await answer(request, work)
+
+    return router
+
+
+def _upload(form: FormData, field: str) -> UploadFile:
+    if not isinstance(upload := form.get(field), UploadFile):
+        raise DeadpanError(f"The form has no file named {field!r}. Reload the page.")
+    return upload
+
+
+@contextmanager
+def _uploaded_table(form: FormData, encoding: str) -> Iterator[Table]:
+    upload = _upload(form, "file")
+    name = upload.filename or "The file"
+    if Path(name).suffix.lower() not in _EXTENSIONS:
+        raise DeadpanError(f"{name} is not a kind that the page reads. Save it as {', '.join(_EXTENSIONS)}.")
+    if (upload.size or 0) > MAX_FILE_BYTES:
+        raise HTTPException(413, f"{name} is past the limit of {MAX_FILE_BYTES:,} bytes. {_USE_THE_COMMAND}")
+    try:
+        with read_stream(name, upload.file, encoding=encoding) as table:
+            rows = table.total or 0
+            if rows > MAX_FILE_ROWS or rows * len(table.columns) > MAX_CELLS:
+                raise HTTPException(
+                    413,
+                    f"{name} has {rows:,} rows of {len(table.columns):,} columns, past the limit of "
+                    f"{MAX_FILE_ROWS:,} rows or {MAX_CELLS:,} cells. {_USE_THE_COMMAND}",
+                )
+            yield table
+    except WrongEncoding:  # Its own advice is an option of the command.
+        raise DeadpanError(f"{name} is not {encoding} text. Choose its encoding, or save it as UTF-8.") from None
+
+
+def _reading(detector: Detector, table: Table, column: int | None) -> Iterator[object]:
+    if column is None:
+        column = _usual_column(table)
+    elif column >= len(table.columns):
+        raise DeadpanError(f"{table.name} has no column {column + 1}. Choose another.")
+    top = list(islice(table.rows, 20))
+    examples = [
+        next(filter(None, (cell_text(row.cells[index]) for row in top)), "")[:60]
+        for index in range(len(table.columns))
+    ]
+    yield {"columns": table.columns, "examples": examples, "column": column, "rows": table.total}
+    if column is not None:
+        for row in chain(top, table.rows):
+            text = text_to_score(row.cells[column])
+            fits_a_request = text is None or (isinstance(text, str) and len(text) <= MAX_CHARACTERS)
+            yield text if fits_a_request else {"error": detector.predict([text])[0].error}
+
+
+def _usual_column(table: Table) -> int | None:
+    try:
+        return find_text_column(table, None)
+    except DeadpanError:
+        return 0 if len(table.columns) == 1 else None
+
+
+def _predictions(marks: BinaryIO) -> Iterator[Prediction]:
+    while line := marks.readline(_MAX_MARK_BYTES):
+        try:
+            label, score, error = _MARK.validate_json(line)
+        except ValidationError:
+            raise DeadpanError("A line of the marks is not [label, score, error]. Reload the page.") from None
+        yield Prediction(label=label, score=score, error=error)
+
+
+def _into_temporary_file(write: Callable[[BinaryIO], None]) -> BinaryIO:
+    file = TemporaryFile()  # noqa: SIM115 (`_chunks` closes it)
+    try:
+        write(file)
+    except BaseException:
+        file.close()
+        raise
+    return file
+
+
+def _chunks(file: BinaryIO) -> Iterator[bytes]:
+    with file:
+        file.seek(0)
+        yield from iter(partial(file.read, 1 << 18), b"")

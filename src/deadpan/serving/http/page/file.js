@@ -1,0 +1,144 @@
+// A file: choosing it and its column, scoring its rows, and downloading the marked copy.
+
+import { predict, readFile, writeFile } from "./api.js";
+import { byId, count, element, rowCount } from "./dom.js";
+import { currentMarks, showResults } from "./results.js";
+
+// Requests grow until each takes about this long, so the bar moves on a slow model and a fast one is kept busy.
+const REQUEST_MS = 1500;
+const MOST_TEXTS = 2048;
+const MOST_CHARACTERS = 1_000_000;
+
+let model, file, running;
+
+export function startFile(described) {
+  model = described;
+  byId("file-hint").textContent = `Also TSV, JSON Lines or plain lines, up to ${megabytes()}`;
+  byId("file").onchange = ({ target }) => {
+    choose(target.files[0]);
+    target.value = ""; // Or choosing the same file again, once it is mended, would do nothing.
+  };
+  byId("encoding").onchange = () => mark();
+  byId("column").onchange = ({ target }) => mark({ column: target.value });
+  byId("stop").onclick = stop;
+  byId("format").onchange = ({ target }) => (byId("csv-note").hidden = !target.value.endsWith("csv"));
+  byId("download").onclick = download;
+  acceptDrops();
+}
+
+// Anywhere on the page, since a browser leaves the page to open a file that misses its target.
+function acceptDrops() {
+  for (const type of ["dragover", "dragleave", "drop"]) {
+    document.addEventListener(type, (event) => {
+      if (!event.dataTransfer.types.includes("Files")) return;
+      event.preventDefault();
+      byId("drop").classList.toggle("ready", type === "dragover");
+      if (type === "drop") choose(event.dataTransfer.files[0]);
+    });
+  }
+}
+
+function choose(chosen) {
+  if (!chosen) return;
+  file = chosen;
+  byId("drop").classList.add("chosen");
+  byId("file-name").textContent = file.name;
+  byId("file-hint").textContent = "Drop or choose another";
+  byId("encoding").value = "utf-8";
+  byId("encoding-field").hidden = /\.xlsx$/i.test(file.name);
+  mark();
+}
+
+async function mark(choice = {}) {
+  running?.abort();
+  const { signal } = (running = new AbortController());
+  byId("results").hidden = true;
+  if (!("column" in choice)) byId("column-field").hidden = true;
+  for (const id of ["file-status", "file-problem", "download-problem"]) byId(id).textContent = "";
+  showProgress("Reading…");
+  try {
+    if (file.size > model.limits.file_bytes) {
+      throw new Error(`${file.name} is past the limit of ${megabytes()}. Mark it with \`deadpan predict\`.`);
+    }
+    const table = await readFile(file, { encoding: byId("encoding").value, ...choice }, signal);
+    showColumns(table);
+    if (table.column === null) byId("file-status").textContent = "Choose the column that holds the texts.";
+    else if (!table.rows) byId("file-status").textContent = "The file has a header, but no rows.";
+    else showResults(model, await score(table.texts, signal));
+  } catch (error) {
+    if (!signal.aborted) byId("file-problem").textContent = error.message;
+  }
+  if (!signal.aborted) byId("working").hidden = true;
+}
+
+function stop() {
+  running.abort();
+  byId("working").hidden = true;
+  byId("column").value = "";
+  byId("file-status").textContent = "Stopped. Choose a column or a file to start again.";
+  byId(byId("column-field").hidden ? "file" : "column").focus();
+}
+
+function showColumns({ columns, examples, column }) {
+  const options = columns.map((name, index) => {
+    const example = index !== column && examples[index] ? `: ${examples[index]}` : "";
+    return new Option((name.trim().slice(0, 60) || `Column ${index + 1}`) + example, index);
+  });
+  byId("column").replaceChildren(element("option", { value: "", disabled: true }, "Choose…"), ...options);
+  byId("column").value = column ?? "";
+  byId("column-field").hidden = false;
+}
+
+async function score(texts, signal) {
+  const rows = [];
+  const started = performance.now();
+  let size = 16;
+  while (rows.length < texts.length) {
+    const left = rows.length ? timeLeft((performance.now() - started) * (texts.length / rows.length - 1)) : "";
+    showProgress(`${count(rows.length)} of ${rowCount(texts.length)}${left}`, rows.length / texts.length);
+    const batch = withinOneRequest(texts.slice(rows.length, rows.length + size));
+    const sent = performance.now();
+    const predictions = await predict(batch.map((text) => (text?.error ? null : text)), signal);
+    predictions.forEach(({ label, score, truncated, warning, error }, index) => {
+      const cell = batch[index];
+      const text = typeof cell === "string" ? cell : "";
+      rows.push({ number: rows.length + 1, text, label, score, truncated, warning, error: cell?.error ?? error });
+    });
+    if (performance.now() - sent < REQUEST_MS) size = Math.min(2 * size, MOST_TEXTS);
+  }
+  return rows;
+}
+
+function withinOneRequest(texts) {
+  let characters = 0;
+  const tooMany = texts.findIndex((text) => (characters += text?.length ?? 0) > MOST_CHARACTERS);
+  return tooMany < 0 ? texts : texts.slice(0, Math.max(tooMany, 1));
+}
+
+function showProgress(text, share) {
+  byId("working").hidden = false;
+  byId("progress-text").textContent = text;
+  if (share === undefined) byId("progress").removeAttribute("value");
+  else byId("progress").value = share;
+}
+
+async function download({ target: button }) {
+  if (button.ariaDisabled) return;
+  const format = byId("format").value;
+  const name = `${file.name.replace(/\.[^.]*$/, "")}-marked.${format.replace("excel-", "")}`;
+  // Not `disabled`, which would drop the keyboard's focus.
+  Object.assign(button, { ariaDisabled: true, textContent: "Writing…" });
+  byId("download-problem").textContent = "";
+  try {
+    const marked = await writeFile(file, { format, encoding: byId("encoding").value }, currentMarks());
+    const href = URL.createObjectURL(marked);
+    element("a", { href, download: name }).click();
+    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  } catch (error) {
+    byId("download-problem").textContent = error.message;
+  }
+  Object.assign(button, { ariaDisabled: null, textContent: "Download" });
+}
+
+const megabytes = () => `${model.limits.file_bytes / 1e6} MB`;
+const timeLeft = (ms) => `, about ${ms < 90_000 ? `${Math.ceil(ms / 1000)} s` : `${Math.round(ms / 60_000)} min`} left`;

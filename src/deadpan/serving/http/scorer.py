@@ -1,0 +1,96 @@
+"""Requests that wait together share a call to the model. None is held back to wait for company."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+
+from starlette.requests import ClientDisconnect
+
+from deadpan.model.detector import Detector
+from deadpan.model.explanation import Explanation
+from deadpan.model.prediction import Prediction
+from deadpan.serving.http.lane import Lane
+from deadpan.serving.http.metrics import Metrics
+
+# Only texts of equal length run together, so it takes hundreds to fill the runtime's batches.
+TEXTS_A_CALL = 512
+EXPLANATIONS_WAITING = 128
+# A long text takes several places in a queue, which so bounds memory too.
+_CHARACTERS_A_PLACE = {"predict": 1_000, "explain": 100_000}
+
+
+@dataclass(frozen=True)
+class _Part:
+    """Some of one request's texts."""
+
+    texts: Sequence[object]
+    tasks: frozenset[str]
+    predictions: asyncio.Future[list[Prediction]]
+
+
+class Scorer:
+    """Used from the event loop only, and so needs no locks."""
+
+    def __init__(self, detector: Detector, queue_size: int, metrics: Metrics) -> None:
+        self._detector, self._metrics = detector, metrics
+        self._predicting = metrics.watch(Lane("predict", queue_size))
+        self._explaining = metrics.watch(Lane("explain", EXPLANATIONS_WAITING))
+        self._waiting: list[_Part] = []
+        self._draining: asyncio.Task[None] | None = None
+
+    async def predict(
+        self, texts: Sequence[object], tasks: Sequence[str], has_left: Callable[[], Awaitable[bool]]
+    ) -> list[Prediction]:
+        predictions: list[Prediction] = []
+        with self._predicting.admit(_places(self._predicting, texts)):
+            # A large request rejoins the queue for each part, so that small ones get their turn.
+            for start in range(0, len(texts), TEXTS_A_CALL):
+                if start and await has_left():
+                    raise ClientDisconnect
+                part = _Part(texts[start : start + TEXTS_A_CALL], frozenset(tasks), asyncio.Future())
+                self._waiting.append(part)
+                if self._draining is None or self._draining.done():
+                    self._draining = asyncio.create_task(self._drain())
+                predictions += await part.predictions
+        return predictions
+
+    async def explain(self, text: str) -> Explanation:
+        with self._explaining.admit(_places(self._explaining, [text])):
+            return await self._explaining.run(partial(self._detector.explain, text))
+
+    async def _drain(self) -> None:
+        while self._waiting:
+            parts = self._next_parts()
+            texts = [text for part in parts for text in part.texts]
+            call = partial(self._detector.predict, texts, tasks=sorted(parts[0].tasks))
+            try:
+                predictions = iter(await self._predicting.run(call))
+            except Exception as error:
+                for part in parts:
+                    if not part.predictions.cancelled():
+                        part.predictions.set_exception(error)
+                continue
+            self._metrics.texts_a_call.observe(len(texts))
+            for part in parts:
+                own = list(islice(predictions, len(part.texts)))
+                if not part.predictions.cancelled():
+                    part.predictions.set_result(own)
+
+    def _next_parts(self) -> list[_Part]:
+        """The oldest part, and those behind it that ask for the same tasks, until a call is full."""
+        taken, left, size = [], [], 0
+        for part in self._waiting:
+            if size < TEXTS_A_CALL and part.tasks == self._waiting[0].tasks:
+                taken.append(part)
+                size += len(part.texts)
+            else:
+                left.append(part)
+        self._waiting = left
+        return taken
+
+
+def _places(lane: Lane, texts: Sequence[object]) -> int:
+    characters = _CHARACTERS_A_PLACE[lane.name]
+    return len(texts) + sum(len(text) // characters for text in texts if isinstance(text, str))

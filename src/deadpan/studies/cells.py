@@ -1,0 +1,133 @@
+"""A cell is one training run of a study, and its result is one small file. See docs/studies.md."""
+
+import hashlib
+import json
+import re
+import shlex
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from pydantic import BaseModel, JsonValue
+
+from deadpan.atomic import whole_file
+from deadpan.data.specs import FileSpec, parse_spec
+from deadpan.errors import DeadpanError
+from deadpan.evaluation.metrics import Answers
+from deadpan.model.calibration import Floats
+
+FORMAT_VERSION = 1
+_DATA_SETTINGS = ("data", "source", "aux", "dev", "test", "exclude")
+HARDWARE_SETTINGS = {"device", "precision", "accumulate", "checkpointing", "cache"}
+
+
+@dataclass(frozen=True)
+class Cell:
+    """A tuning trial is not `tested`: it keeps the test texts out of training, and never scores them."""
+
+    system: str
+    settings: Mapping[str, Any]
+    tested: bool
+
+    @cached_property
+    def name(self) -> str:
+        """It follows from the settings and the files' contents, so a changed study never meets a stale cell."""
+        identity = {name: each for name, each in self.settings.items() if name not in HARDWARE_SETTINGS}
+        for name in identity.keys() & _DATA_SETTINGS:
+            identity[name] = [_content(spec) for spec in np.atleast_1d(identity[name]).tolist()]
+        digest = hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()
+        part = f"seed{self.settings['seed']}" if self.tested else "trial"
+        return f"{re.sub('[^a-z0-9]+', '-', self.system.lower()).strip('-')}-{part}-{digest[:10]}"
+
+    @property
+    def command(self) -> str:
+        """The command that trains the same model, and saves it."""
+        others = {name: each for name, each in self.settings.items() if name not in ("data", "cache")}
+        options = [word for name, each in _flat(others).items() for word in ("--set", f"{name}={each}")]
+        return shlex.join(["deadpan", "train", self.settings["data"], *options, "--out", "model"])
+
+
+def _flat(settings: Mapping[str, Any], prefix: str = "") -> dict[str, str]:
+    flat = {}
+    for name, value in settings.items():
+        if isinstance(value, Mapping):
+            flat |= _flat(value, f"{prefix}{name}.")
+        else:
+            flat[prefix + name] = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return flat
+
+
+def _content(spec: str) -> str:
+    match parse_spec(spec):
+        case FileSpec(path, column):
+            if not path.is_file():
+                raise DeadpanError(f"A study reads {spec} many times, so it cannot be a pipe. Give a file.")
+            status = path.stat()
+            return f"{_digest(path.resolve(), status.st_mtime_ns, status.st_size)}@{column}"
+        case _:
+            return spec
+
+
+@cache
+def _digest(path: Path, *version: int) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+class Scores(BaseModel):
+    """A model's answers on one split, without the texts."""
+
+    truth: list[int]
+    chosen: list[int]
+    probabilities: list[list[float]]  # a list of rows for each class but the first
+
+    @property
+    def by_row(self) -> Floats:
+        """(rows, classes)."""
+        others = np.array(self.probabilities).T
+        return np.column_stack([1 - others.sum(axis=1), others])
+
+    def answers(self, *, has_positive: bool) -> Answers:
+        return Answers(np.array(self.truth), np.array(self.chosen), self.by_row, has_positive=has_positive)
+
+
+class Result(BaseModel):
+    """A run that diverged has its `failure`, and no scores."""
+
+    format_version: int = FORMAT_VERSION
+    command: str
+    seed: int
+    date: str
+    hardware: dict[str, JsonValue]
+    versions: dict[str, str]
+    labels: list[str]
+    has_positive: bool
+    seconds: float
+    peak_mb: int | None
+    failure: str | None = None
+    provenance: dict[str, Any] = {}
+    dev: Scores | None = None
+    test: Scores | None = None
+
+    def write(self, path: Path) -> None:
+        # A field to a line: short enough to read, and a tenth of the size of indented rows.
+        fields = self.model_dump(mode="json").items()
+        lines = [f"{json.dumps(name)}: {json.dumps(each, separators=(',', ':'))}" for name, each in fields]
+        with whole_file(path) as draft:
+            draft.write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
+
+    @classmethod
+    def read(cls, path: Path) -> "Result":
+        try:
+            fields = json.loads(path.read_bytes())
+            if fields["format_version"] > FORMAT_VERSION:
+                raise DeadpanError(
+                    f"{path} has result format {fields['format_version']}, and this Deadpan reads up to "
+                    f"{FORMAT_VERSION}. Upgrade Deadpan."
+                )
+            return cls.model_validate(fields)
+        except (ValueError, KeyError, TypeError) as error:
+            raise DeadpanError(f"{path} is damaged. Delete it, and its cell will run again.") from error

@@ -1,0 +1,93 @@
+"""What a table's finished cells show: each system's standing, the differences, and verdicts in words."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from statistics import fmean
+from typing import Literal
+
+import numpy as np
+
+from deadpan.model.calibration import Floats
+from deadpan.studies.cells import Result, Scores
+from deadpan.studies.estimates import Estimate, estimate, resampled
+from deadpan.studies.folder import StudyFolder, dev_score
+from deadpan.studies.study import Claim, Settings, System, Table
+
+SplitName = Literal["dev", "test"]
+
+
+@dataclass(frozen=True)
+class Run:
+    result: Result
+    dev: Scores
+    test: Scores
+
+    @cached_property
+    def draws(self) -> dict[SplitName, dict[str, Floats]]:
+        splits: dict[SplitName, Scores] = {"dev": self.dev, "test": self.test}
+        return {
+            name: resampled(each.answers(has_positive=self.result.has_positive), len(each.truth))
+            for name, each in splits.items()
+        }
+
+
+@dataclass(frozen=True)
+class Standing:
+    """`trial` is what tuning chose. `runs` are those that gave scores, by seed."""
+
+    system: System
+    trial: Settings | None
+    runs: dict[int, Run]
+    diverged: int
+
+    def score(self, metric: str) -> Estimate:
+        return estimate(np.array([run.draws["test"][metric] for run in self.runs.values()]))
+
+    @property
+    def dev(self) -> float:
+        return fmean(dev_score(run.result) or 0.0 for run in self.runs.values())
+
+    @property
+    def first(self) -> Run:
+        return next(iter(self.runs.values()))
+
+    def lead(self, other: "Standing", metric: str, split: SplitName = "test") -> Estimate | None:
+        """Paired by row and by seed. None without a seed that both have run on the same rows."""
+        pairs = [(run, other.runs[seed]) for seed, run in self.runs.items() if seed in other.runs]
+        if not pairs or any(getattr(a, split).truth != getattr(b, split).truth for a, b in pairs):
+            return None
+        return estimate(np.array([a.draws[split][metric] - b.draws[split][metric] for a, b in pairs]))
+
+
+def standings(table: Table, folder: StudyFolder) -> dict[str, Standing]:
+    found = {}
+    for system in table.systems:
+        trial = folder.winner(system)
+        results = list(filter(None, map(folder.result, [] if trial is None else system.seed_cells(trial))))
+        runs = {each.seed: Run(each, each.dev, each.test) for each in results if each.dev and each.test}
+        found[system.name] = Standing(system, trial, runs, len(results) - len(runs))
+    return found
+
+
+def verdict(lead: Estimate, comparisons: int = 1) -> str:
+    (low, high), (strict_low, strict_high) = lead.interval(), lead.interval(comparisons)
+    if not (low > 0 or high < 0):
+        return "within noise"
+    side = "better" if low > 0 else "worse"
+    if lead.seeds == 1:
+        return f"{side} on one seed, which settles nothing"
+    return side if strict_low > 0 or strict_high < 0 else f"{side}, but not after allowing for {comparisons} comparisons"
+
+
+def claim_verdict(claim: Claim, lead: Estimate | None) -> str:
+    if lead is None:
+        return "undecided: unrun"
+    if lead.seeds == 1:
+        return "undecided: one seed"
+    low, high = lead.interval()
+    falls_short = claim.gain is not None and high < claim.gain
+    if low > 0:
+        return "held, with a smaller gain" if falls_short else "held"
+    if high < 0:
+        return "did not hold"
+    return "did not hold at its published size" if falls_short else "undecided: within noise"

@@ -1,0 +1,128 @@
+"""The parts of a report, as Markdown. Scores are in points out of 100."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from statistics import median
+
+import numpy as np
+
+from deadpan.data.labels import LabelSet
+from deadpan.evaluation.floor import find_floor
+from deadpan.studies import markup
+from deadpan.studies.estimates import Estimate
+from deadpan.studies.findings import Standing, claim_verdict, verdict
+from deadpan.studies.folder import StudyFolder, dev_score
+from deadpan.studies.study import Settings, Table
+
+Standings = Mapping[str, Standing]
+
+TITLES = {"f1": "F1", "macro_f1": "Macro F1", "auc": "AUC", "accuracy": "Accuracy"}
+READING = (
+    "Scores are means over seeds on the test rows, out of 100. Brackets are 95% intervals over both seeds and "
+    "rows; with one seed they cover the rows alone. Differences are paired by row and seed. Settings, "
+    "checkpoints and thresholds were chosen on dev. Time is the median of training alone, and memory the peak."
+)
+
+
+def scores(table: Table, found: Standings) -> str:
+    reference, title = found[table.reference], TITLES[table.metric]
+    second = "f1" if table.metric == "auc" else "auc"
+    rows = []
+    for name, standing in found.items():
+        system, results = standing.system, [run.result for run in standing.runs.values()]
+        seeds = f"{len(results)} of {system.seeds}" + (f"; {standing.diverged} diverged" if standing.diverged else "")
+        published = _points(system.published)
+        if not results:
+            rows.append([name, seeds, "failed" if standing.diverged else "unrun", published])
+            continue
+        lead = None if standing is reference else standing.lead(reference, table.metric)
+        peak = max(result.peak_mb or 0 for result in results)
+        rows.append(
+            [
+                *(name, seeds, _spread(standing.score(table.metric)), published),
+                *((_spread(lead, "+"), verdict(lead, len(found) - 1)) if lead else ("", "")),
+                *(_spread(standing.score(second)), _points(standing.dev)),
+                f"{median(result.seconds for result in results):,.0f} s",
+                f"{peak / 1000:.1f} GB" if peak else "",
+            ]
+        )
+    header = ["System", "Seeds", title, "Published", f"Against {table.reference}", "Verdict", TITLES[second]]
+    return markup.table([*header, f"Dev {TITLES[_chosen_by(table)]}", "Time", "Memory"], rows)
+
+
+def floor(table: Table, ran: Sequence[Standing]) -> str:
+    run = ran[0].first
+    labels = LabelSet(tuple(run.result.labels), run.result.has_positive)
+    constant = find_floor(run.test.answers(has_positive=labels.has_positive), labels)
+    level = constant.metrics[table.metric] or 0.0
+    unclear = [each.system.name for each in ran if not each.score(table.metric).interval()[0] > level]
+    return markup.plain(
+        f'Always answering "{constant.label}" scores {_points(level)} on these {len(run.test.truth):,} rows. '
+        + (f"Not clearly above that: {', '.join(unclear)}." if unclear else "Every system is clearly above that.")
+    )
+
+
+def recommendation(table: Table, found: Standings) -> Iterator[str]:
+    """From dev alone. A lead that is within noise does not pay for a more complicated method."""
+    ran = [each for each in found.values() if each.runs]
+    best, reference, metric = max(ran, key=lambda each: each.dev), found[table.reference], _chosen_by(table)
+    name, lead = best.system.name, best.lead(reference, metric, "dev")
+    choice, reason = best, f"{name} has the best dev {TITLES[metric]}"
+    if best is not reference and lead:
+        outcome = verdict(lead, len(found) - 1)
+        reason += f". Against {table.reference} that is {_spread(lead, '+')}: {outcome}"
+        choice = best if outcome == "better" else reference
+    unfinished = any(len(each.runs) + each.diverged < each.system.seeds for each in found.values())
+    heading = f"Recommended{' so far' * unfinished}: {markup.plain(choice.system.name)}."
+    yield f"**{heading}** {markup.plain(reason)}."
+    yield markup.code_block(choice.system.seed_cells(choice.trial or {})[0].command)
+
+
+def tuning(table: Table, found: Standings, folder: StudyFolder) -> str | None:
+    """Each trial's dev score. Systems that were tuned in another table are listed there."""
+    rows = []
+    for name, standing in found.items():
+        system = standing.system
+        results = [] if system.tuned_under else [folder.result(cell) for cell in system.trial_cells()]
+        if any(results):
+            shown = ["unrun" if each is None else _points(dev_score(each)) or "diverged" for each in results]
+            rows.append([name, ", ".join(shown), "" if standing.trial is None else _changes(standing.trial)])
+    header = ["System", f"Dev {TITLES[_chosen_by(table)]} of each trial", "Chosen"]
+    return markup.table(header, rows) if rows else None
+
+
+def claims(tables: Sequence[tuple[Table, Standings]]) -> str | None:
+    rows = []
+    for table, found in tables:
+        for claim in table.claims:
+            lead = found[claim.better].lead(found[claim.worse], table.metric)
+            stated = [f"{claim.better} beats {claim.worse}", table.title, _points(claim.gain, "+")]
+            rows.append([*stated, _spread(lead, "+") if lead else "", claim_verdict(claim, lead)])
+    return markup.table(["Claim", "On", "Published", "Here", "Verdict"], rows) if rows else None
+
+
+def machines(ran: Sequence[Standing]) -> str:
+    results = [run.result for each in ran for run in each.runs.values()]
+    used = {
+        f"{each.hardware['gpu'] or each.hardware['cpu']} (threads: {each.hardware['threads']}) in {each.provenance['precision']}"
+        for each in results
+    }
+    caveat = " Times from different machines do not compare." if len(used) > 1 else ""
+    return markup.plain(f"Run on {' and '.join(sorted(used))}.{caveat}")
+
+
+def _chosen_by(table: Table) -> str:
+    return str(table.systems[0].settings.get("select_by", "auc"))
+
+
+def _changes(trial: Settings) -> str:
+    return ", ".join(f"{name} {value}" for name, value in trial.items()) or "the defaults"
+
+
+def _points(value: float | None, sign: str = "") -> str:
+    return "" if value is None or np.isnan(value) else f"{100 * value:{sign}.1f}"
+
+
+def _spread(estimate: Estimate, sign: str = "") -> str:
+    low, high = estimate.interval()
+    shown = [_points(each, sign) for each in (estimate.value, low, high)]
+    return "{} [{}, {}]".format(*shown) if all(shown) else ""

@@ -1,0 +1,79 @@
+"""What the teachers say of each text, as one set of probabilities."""
+
+import hashlib
+import json
+import logging
+import sqlite3
+from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+
+from deadpan.errors import DeadpanError
+from deadpan.model.calibration import Floats, softmax
+from deadpan.model.detector import Detector
+from deadpan.progress import progress_bar
+from deadpan.text.language import language_of
+
+log = logging.getLogger(__name__)
+
+_CHUNK = 2048
+
+
+class Teachers:
+    """A text goes to the teachers that were trained on its language or, if none was, to all of them."""
+
+    def __init__(self, folders: Sequence[str], device: str) -> None:
+        if not folders:
+            raise DeadpanError("There is no teacher. Give one or more model folders with --teacher.")
+        self._detectors = {folder: Detector.load(folder, device=device) for folder in folders}
+        self.labels = self._detectors[folders[0]]._label_set()
+        for folder, detector in self._detectors.items():
+            labels = detector._label_set()
+            if labels != self.labels and not (labels.has_positive and self.labels.has_positive):
+                raise DeadpanError(
+                    f"{folder} has the labels {', '.join(labels.names)}, and {folders[0]} has "
+                    f"{', '.join(self.labels.names)}. Give teachers of one task."
+                )
+        self.fingerprints = [_fingerprint(detector) for detector in self._detectors.values()]
+
+    def probabilities(self, texts: Sequence[str], store: Path) -> Floats:
+        """(texts, classes), from the mean of the teachers' logits. `store` keeps them for a later run."""
+        languages = [language_of(text) for text in texts]
+        known = {each for detector in self._detectors.values() for each in detector._manifest.languages}
+        summed, voices = np.zeros((len(texts), len(self.labels.names))), np.zeros((len(texts), 1))
+        store.parent.mkdir(parents=True, exist_ok=True)
+        with closing(sqlite3.connect(store, timeout=600)) as database, progress_bar() as progress:
+            database.execute("CREATE TABLE IF NOT EXISTS scores (key BLOB PRIMARY KEY, probabilities TEXT)")
+            for folder, detector in self._detectors.items():
+                own = detector._manifest.languages
+                rows = [row for row, each in enumerate(languages) if each in own or each not in known]
+                log.info("%s is scoring %s texts.", folder, f"{len(rows):,}")
+                starts = range(0, len(rows), _CHUNK)
+                for start in progress.track(starts, description="Teaching"):
+                    chunk = rows[start : start + _CHUNK]
+                    summed[chunk] += _logits(detector, [texts[row] for row in chunk], database)
+                voices[rows] += 1
+        return softmax(summed / voices)
+
+
+def _fingerprint(detector: Detector) -> str:
+    return hashlib.sha256(detector._manifest.model_dump_json().encode()).hexdigest()
+
+
+def _logits(detector: Detector, texts: Sequence[str], database: sqlite3.Connection) -> Floats:
+    """Shifted to put the teacher's threshold at 0, since each is calibrated to its own data's base rate."""
+    teacher = _fingerprint(detector)
+    keys = {text: hashlib.sha256((teacher + text).encode(errors="surrogatepass")).digest() for text in texts}
+    query = "SELECT probabilities FROM scores WHERE key = ?"
+    missing = [text for text in keys if not database.execute(query, [keys[text]]).fetchone()]
+    with database:
+        for text, prediction in zip(missing, detector.predict(missing), strict=True):
+            # A text that it cannot read leaves it undecided.
+            said = [prediction.probabilities.get(name, 1.0) for name in detector.labels]
+            database.execute("INSERT OR IGNORE INTO scores VALUES (?, ?)", [keys[text], json.dumps(said)])
+    stored = [json.loads(database.execute(query, [keys[text]]).fetchone()[0]) for text in texts]
+    threshold = detector._manifest.heads[0].calibration.threshold
+    at_threshold = 1.0 if threshold is None else np.array([1 - threshold, threshold])
+    return np.asarray(np.log(np.clip(stored, 1e-9, 1) / np.clip(at_threshold, 1e-9, 1)))

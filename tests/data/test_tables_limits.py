@@ -1,0 +1,39 @@
+"""Small files that hold vast tables."""
+
+import openpyxl
+import pytest
+
+MODEL = "tests/formats/model-v1"
+
+
+@pytest.fixture
+def refusal(cli, request):
+    def run(path):
+        outcome = cli("predict", "-i", path, "--model", request.config.rootpath / MODEL)
+        assert (outcome.status, outcome.out) == (2, "")
+        return outcome.err
+
+    return run
+
+
+def test_a_line_of_separators_is_refused(refusal, tmp_path):
+    (tmp_path / "a.csv").write_text("text" + "," * 1_000_000 + "\noh\n")
+    assert "a.csv, line 1: 1,000,001 fields, past the limit of 16,384" in refusal(tmp_path / "a.csv")
+
+
+def test_a_sheet_of_blank_cells_is_refused(refusal, tmp_path, monkeypatch):
+    monkeypatch.setattr("deadpan.data.tables.workbook.MAX_CELLS", 50_000)
+    book = openpyxl.Workbook()
+    for _ in range(10):
+        book.active.append({"A": "text", "XFD": "far"})
+    book.save(tmp_path / "a.xlsx")
+    assert "a.xlsx, line 4: the sheet goes past the limit of 50,000 cells" in refusal(tmp_path / "a.xlsx")
+
+
+def test_a_text_counts_each_time_that_a_sheet_repeats_it(refusal, tmp_path, monkeypatch):
+    monkeypatch.setattr("deadpan.data.tables.workbook.MAX_UNPACKED_BYTES", 100_000)
+    book = openpyxl.Workbook()
+    for text in ["text", *["a" * 30_000] * 10]:
+        book.active.append([text])
+    book.save(tmp_path / "a.xlsx")
+    assert "100,000 characters" in refusal(tmp_path / "a.xlsx")

@@ -1,0 +1,62 @@
+"""The settings that neither paper has."""
+
+import json
+
+import pytest
+import torch
+from safetensors.torch import load_file
+
+from deadpan.training.loop import Trainer
+from tests import tiny
+
+BIAS = "heads.0.classifier.output.bias"
+
+
+def heads(folder):
+    return load_file(folder / "heads.safetensors")
+
+
+def test_the_saved_weights_are_the_moving_average_also_after_a_stop(train, tmp_path, monkeypatch, stop_at):
+    seen, step = [], Trainer.step
+
+    def watching(self, number):
+        values = step(self, number)
+        seen.append(self.weights[BIAS].detach().clone())
+        return values
+
+    settings = {"averaging": 0.5, "learning_rate": 3e-3, "quantise": False, "check_every": 4}
+    with monkeypatch.context() as patch:
+        patch.setattr(Trainer, "step", watching)
+        train("once", **settings)
+    expected = seen[0] / 8 + seen[1] / 8 + seen[2] / 4 + seen[3] / 2
+    torch.testing.assert_close(heads(tmp_path / "once")[BIAS], expected)
+
+    settings |= {"max_steps": 12, "patience": 0}
+    train("whole", **settings)
+    with stop_at(6):
+        train("resumed", **settings)
+    train("resumed", resume=True, **settings)
+    assert json.loads((tmp_path / "whole/deadpan.json").read_bytes())["provenance"]["best_step"] > 4
+    torch.testing.assert_close(heads(tmp_path / "whole"), heads(tmp_path / "resumed"), atol=0, rtol=0)
+
+
+def test_a_tied_head_learns_from_the_source_as_far_as_its_weight_allows(train, files, tmp_path):
+    settings = {"method": "mtl", "source": files / "source.csv", "tie_heads": True, "quantise": False}
+    train("tied", **settings)
+    train("by-setting", source_weight=0, **settings)
+    train("by-name", weights={"source": 0}, **settings)
+    tied, by_setting, by_name = (heads(tmp_path / name) for name in ("tied", "by-setting", "by-name"))
+    assert not any(name.startswith("heads.1") for name in tied)
+    assert torch.equal(by_setting[BIAS], by_name[BIAS])
+    assert not torch.equal(tied[BIAS], by_name[BIAS])
+
+
+def test_excluded_texts_stay_out_and_the_split_seed_fixes_the_split(train, tmp_path):
+    excluded = tiny.write_csv(tmp_path / "later.csv", tiny.posts(400)[:100])
+    made = []
+    for seed in range(2):
+        train(f"{seed}", exclude=excluded, split_seed=5, seed=seed, rate_factor=0.5, quantise=False)
+        made.append(json.loads((tmp_path / f"{seed}/deadpan.json").read_bytes())["provenance"])
+    assert made[0]["dev"]["n"] == pytest.approx(20, abs=1)
+    assert made[0]["data_sha256"] == made[1]["data_sha256"]
+    assert made[0]["config"]["learning_rate"] == 5e-4

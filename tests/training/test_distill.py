@@ -1,0 +1,108 @@
+import json
+import random
+
+import numpy as np
+import pytest
+from tokenizers import ByteLevelBPETokenizer, Tokenizer, processors
+
+import deadpan
+from deadpan import DeadpanError, Detector
+from deadpan.training.distillation.teachers import Teachers
+from deadpan.training.distillation.vocabulary import choose_tokens, with_tokens
+from tests import tiny
+
+UNSEEN = [text for text, _ in tiny.posts(200, seed=9)]
+ARABIC = str.maketrans("abcdefghijklmnopqrstuvwxyz", "ابتثجحخدذرزسشصضطظعغفقكلمنه")
+
+
+@pytest.fixture
+def distill(cli, model, encoder, tmp_path):
+    few = tiny.write_csv(tmp_path / "few.csv", tiny.posts(40, seed=1))
+    many = tmp_path / "many.txt"
+    many.write_text("\n".join(text for text, _ in tiny.posts(1500, seed=2)))
+
+    def run(*options, steps=4):
+        data = [few, "--unlabelled", many, "--teacher", model, "--encoder", encoder, "--max-steps", steps]
+        settings = ["learning_rate=3e-3", "batch_size=16", "dev_share=0.5", f"check_every={steps // 2}"]
+        settings = [word for each in settings for word in ("--set", each)]
+        return cli("distill", *data, *settings, "--out", tmp_path / "student", *options)
+
+    return run
+
+
+def test_a_pruned_compact_student_learns_its_teacher_from_unlabelled_texts(distill, model, tmp_path):
+    assert distill("--layers", 1, "--vocabulary", 200, "--compact", steps=160).status == 0
+    folder = tmp_path / "student"
+    student, teacher = Detector.load(folder).predict(UNSEEN), Detector.load(model).predict(UNSEEN)
+    assert np.mean([a.label == b.label for a, b in zip(student, teacher, strict=True)]) > 0.9
+    assert Tokenizer.from_file(str(folder / "tokenizer.json")).get_vocab_size() == 200
+    assert {file.name for file in folder.iterdir() if file.suffix in (".onnx", ".safetensors")} == {
+        "int8.onnx",
+        "int8.safetensors",
+    }
+    made = json.loads((folder / "deadpan.json").read_bytes())["provenance"]
+    assert (made["config"]["layers"], made["int8"]["products"] < 8) == (1, True)
+    with pytest.raises(DeadpanError, match="only int8"):
+        Detector.load(folder, device="cuda")
+
+
+def test_a_stopped_distillation_asks_its_teachers_nothing_twice(distill, stop_at, monkeypatch):
+    stop_at(1)
+    assert distill().status == 130
+    asked, predict = [], Detector.predict
+    monkeypatch.setattr(Detector, "predict", lambda self, texts: asked.extend(texts) or predict(self, texts))
+    assert "unfinished run" in distill().err
+    assert (distill("--resume").status, asked) == (0, [])
+
+
+def test_a_text_goes_to_the_teacher_of_its_language_with_the_threshold_at_a_half(model, tmp_path):
+    rows = [(text.translate(ARABIC), label) for text, label in tiny.posts(200)]
+    arabic = deadpan.train(tiny.write_csv(tmp_path / "ar.csv", rows), tmp_path / "ar", method="svm")
+    texts = [tiny.SARCASTIC, tiny.LITERAL.translate(ARABIC), "Привет всем"]
+
+    def margin(detector, text):
+        odds = [each / (1 - each) for each in (detector.predict(text)[0].score, detector.threshold)]
+        return np.log(odds[0] / odds[1])
+
+    english = Detector.load(model)
+    both = (margin(english, texts[2]) + margin(arabic, texts[2])) / 2
+    found = Teachers([str(model), str(tmp_path / "ar")], "cpu").probabilities(texts, tmp_path / "scores")
+    expected = [margin(english, texts[0]), margin(arabic, texts[1]), both]
+    assert np.log(found[:, 1] / found[:, 0]) == pytest.approx(expected, abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        (["--layers", 3], "this encoder has 2"),
+        (["--vocabulary", 20], "Raise it"),
+        (["--teacher", "absent"], "not a folder"),
+        (["--set", "method=loant"], "no setting method"),
+    ],
+)
+def test_mistakes_get_one_message(distill, options, words):
+    outcome = distill(*options)
+    assert (outcome.status, words in outcome.err) == (2, True)
+
+
+def byte_pairs():
+    tokenizer = ByteLevelBPETokenizer()
+    texts = [text for text, _ in tiny.posts(300)]
+    tokenizer.train_from_iterator(texts, 400, show_progress=False)
+    tokenizer.add_special_tokens(["<s>", "</s>"])
+    last, first = ((each, tokenizer.token_to_id(each)) for each in ("</s>", "<s>"))
+    tokenizer.post_processor = processors.RobertaProcessing(last, first)
+    return tokenizer
+
+
+@pytest.mark.parametrize("family", ["bert", "xlm-roberta", "byte pairs"])
+def test_a_pruned_vocabulary_reads_its_texts_as_before_and_spells_any_other(family):
+    whole = byte_pairs() if family == "byte pairs" else tiny.make_tokenizer(family).backend_tokenizer
+    texts = ["oh great the bus is late", "oh lovely my ferry is stuck again"]
+    kept = choose_tokens(whole.to_str(), texts, whole.get_vocab_size() - 70)
+    pruned = with_tokens(whole.to_str(), kept)
+    assert pruned.get_vocab_size() == len(kept) == whole.get_vocab_size() - 70
+    for text in texts:
+        assert [kept[each] for each in pruned.encode(text).ids] == whole.encode(text).ids
+    words = random.Random(0).choices(tiny.WORDS, k=60)
+    assert not {"[UNK]", "<unk>"} & {pruned.id_to_token(each) for each in pruned.encode(" ".join(words)).ids}
