@@ -22,7 +22,9 @@ def _table(title: str, shared: dict[str, object], mixtures: dict[str, list[str]]
     for name, (target, *sources) in mixtures.items():
         own = {"data": target, "source": sources, "batch_size": _ROWS_A_STEP // (1 + len(sources))}
         own |= {"method": "mtl" if sources else "single", "head": "linear", "tie_heads": True}
-        settings = shared | own | {"max_steps": 150, "check_every": 150, "learning_rate": 3e-4, "split_seed": 0}
+        settings = (
+            shared | own | {"max_steps": 150, "check_every": 150, "learning_rate": 3e-4, "split_seed": 0}
+        )
         systems.append(System(name=name, settings=settings, seeds=2))
     return Table(title=title, systems=systems, metric="auc", reference=systems[0].name)
 
@@ -32,7 +34,11 @@ def study() -> Study:
     tables = [
         _table(
             "English, with SemEval-18 left out",
-            {"encoder": "sentence-transformers/all-MiniLM-L6-v2", "freeze_layers": 3, "test": "semeval18:train"},
+            {
+                "encoder": "sentence-transformers/all-MiniLM-L6-v2",
+                "freeze_layers": 3,
+                "test": "semeval18:train",
+            },
             {
                 "isarcasmeval": ["isarcasmeval"],
                 "+ ghosh": ["isarcasmeval", "ghosh"],

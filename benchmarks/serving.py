@@ -29,15 +29,22 @@ ROUNDS, SECONDS_A_ROUND = 3, 4
 def _server(model: Path | None) -> Iterator[tuple[psutil.Popen, int]]:
     command = [sys.executable, "-m", "deadpan", "serve", "--port", "0", "--device", "cpu"]
     command += ["--model", str(model)] if model else []
-    with psutil.Popen(command, stderr=subprocess.PIPE, text=True, env=os.environ | {KEY_VARIABLE: ""}) as server:
+    with psutil.Popen(
+        command, stderr=subprocess.PIPE, text=True, env=os.environ | {KEY_VARIABLE: ""}
+    ) as server:
         try:
-            yield server, next(int(url[1]) for line in server.stderr if (url := re.search(r"//\S+:(\d+)", line)))
+            yield (
+                server,
+                next(int(url[1]) for line in server.stderr if (url := re.search(r"//\S+:(\d+)", line))),
+            )
         finally:
             server.terminate()
 
 
 @asynccontextmanager
-async def _connection(port: int, latencies: list[float]) -> AsyncIterator[Callable[[bytes], Awaitable[bytes]]]:
+async def _connection(
+    port: int, latencies: list[float]
+) -> AsyncIterator[Callable[[bytes], Awaitable[bytes]]]:
     """Bare sockets, since the client takes its time from the server's cores."""
     reader, writer = await asyncio.open_connection("127.0.0.1", port)
 

@@ -75,7 +75,7 @@ def test_clean_data_has_no_findings_and_no_rule_beats_the_floor(audit):
         ("{} 🙃", "'🙃'", False),
         ("{} ", "end in white space", True),
         ("\u200b{}", r"'\u200b'", True),
-        ('"{}"', '"', False),
+        ('"{}"', "wrapped in quotes", False),
         ("{} https://example.org/a", "example.org", False),
     ],
 )
@@ -180,7 +180,11 @@ def test_a_format_that_tells_data_sets_apart(audit):
     assert folded
     assert all(each["handled"] and "`fold`" in each["remedy"] for each in folded)
     difference = found(audit(posts(), quoted), "format_difference")[0]
-    assert (difference["count"], difference["handled"], difference["details"]["marks"]) == (400, False, ["b.csv"])
+    assert (difference["count"], difference["handled"], difference["details"]["marks"]) == (
+        400,
+        False,
+        ["b.csv"],
+    )
 
 
 def test_rare_classes_lone_classes_and_blank_rows(audit):

@@ -25,11 +25,17 @@ def test_a_threshold_moves_the_label_and_not_the_score(cli, model, files):
 def test_recalibrated_scores_follow_the_users_own_rates(cli, model, tmp_path):
     # Here only a third of what the model calls sarcastic is so.
     lots = random.Random(0)
-    rows = [(text, int(label == "sarcastic" and lots.random() < 1 / 3)) for text, label in tiny.posts(900, seed=4)]
-    outcome = cli("calibrate", tiny.write_csv(tmp_path / "ours.csv", rows), "--model", model, "--out", tmp_path / "ours")
+    rows = [
+        (text, int(label == "sarcastic" and lots.random() < 1 / 3)) for text, label in tiny.posts(900, seed=4)
+    ]
+    outcome = cli(
+        "calibrate", tiny.write_csv(tmp_path / "ours.csv", rows), "--model", model, "--out", tmp_path / "ours"
+    )
     assert outcome.status == 0
     ours, texts = Detector.load(tmp_path / "ours"), [text for text, _ in rows]
-    after, before = ([each.score for each in detector.predict(texts)] for detector in (ours, Detector.load(model)))
+    after, before = (
+        [each.score for each in detector.predict(texts)] for detector in (ours, Detector.load(model))
+    )
     assert np.mean(after) == pytest.approx(np.mean([label for _, label in rows]), abs=0.01)
     assert np.all(np.diff(np.array(after)[np.argsort(before)]) >= -1e-9)
     assert [each.label for each in ours.predict([tiny.SARCASTIC, tiny.LITERAL])] == ["sarcastic", "literal"]

@@ -1,9 +1,14 @@
 """Small files that hold vast tables."""
 
+import io
+from zipfile import ZipFile
+
 import openpyxl
 import pytest
+from openpyxl.xml.constants import SHARED_STRINGS, SHEET_MAIN_NS
 
 MODEL = "tests/formats/model-v1"
+STRINGS = f'<Override PartName="/strings.xml" ContentType="{SHARED_STRINGS}"/></Types>'.encode()
 
 
 @pytest.fixture
@@ -33,7 +38,12 @@ def test_a_sheet_of_blank_cells_is_refused(refusal, tmp_path, monkeypatch):
 def test_a_text_counts_each_time_that_a_sheet_repeats_it(refusal, tmp_path, monkeypatch):
     monkeypatch.setattr("deadpan.data.tables.workbook.MAX_UNPACKED_BYTES", 100_000)
     book = openpyxl.Workbook()
-    for text in ["text", *["a" * 30_000] * 10]:
-        book.active.append([text])
-    book.save(tmp_path / "a.xlsx")
+    for cell in ["text", *[0] * 10]:
+        book.active.append([cell])
+    book.save(plain := io.BytesIO())
+    # As Excel stores it: once, with each cell holding its number.
+    with ZipFile(plain) as source, ZipFile(tmp_path / "a.xlsx", "w") as shared:
+        for name in source.namelist():
+            shared.writestr(name, source.read(name).replace(b't="n"', b't="s"').replace(b"</Types>", STRINGS))
+        shared.writestr("strings.xml", f'<sst xmlns="{SHEET_MAIN_NS}"><si><t>{"a" * 30_000}</t></si></sst>')
     assert "100,000 characters" in refusal(tmp_path / "a.xlsx")

@@ -48,7 +48,9 @@ def report(folder):
 
 
 def test_a_killed_study_reruns_no_finished_cell_and_gives_the_same_report(cli, arguments, study, tmp_path):
-    process = subprocess.Popen([sys.executable, "-m", "deadpan", *arguments, tmp_path], start_new_session=True)
+    process = subprocess.Popen(
+        [sys.executable, "-m", "deadpan", *arguments, tmp_path], start_new_session=True
+    )
     while len(cells(tmp_path)) < 3:
         assert process.poll() is None
         time.sleep(0.02)

@@ -31,11 +31,11 @@ def distill(cli, model, encoder, tmp_path):
 
 
 def test_a_pruned_compact_student_learns_its_teacher_from_unlabelled_texts(distill, model, tmp_path):
-    assert distill("--layers", 1, "--vocabulary", 200, "--compact", steps=160).status == 0
+    assert distill("--layers", 1, "--vocabulary", 180, "--compact", steps=160).status == 0
     folder = tmp_path / "student"
     student, teacher = Detector.load(folder).predict(UNSEEN), Detector.load(model).predict(UNSEEN)
     assert np.mean([a.label == b.label for a, b in zip(student, teacher, strict=True)]) > 0.9
-    assert Tokenizer.from_file(str(folder / "tokenizer.json")).get_vocab_size() == 200
+    assert Tokenizer.from_file(str(folder / "tokenizer.json")).get_vocab_size() == 180
     assert {file.name for file in folder.iterdir() if file.suffix in (".onnx", ".safetensors")} == {
         "int8.onnx",
         "int8.safetensors",
@@ -99,9 +99,9 @@ def byte_pairs():
 def test_a_pruned_vocabulary_reads_its_texts_as_before_and_spells_any_other(family):
     whole = byte_pairs() if family == "byte pairs" else tiny.make_tokenizer(family).backend_tokenizer
     texts = ["oh great the bus is late", "oh lovely my ferry is stuck again"]
-    kept = choose_tokens(whole.to_str(), texts, whole.get_vocab_size() - 70)
+    kept = choose_tokens(whole.to_str(), texts, whole.get_vocab_size() - 25)
     pruned = with_tokens(whole.to_str(), kept)
-    assert pruned.get_vocab_size() == len(kept) == whole.get_vocab_size() - 70
+    assert pruned.get_vocab_size() == len(kept) == whole.get_vocab_size() - 25
     for text in texts:
         assert [kept[each] for each in pruned.encode(text).ids] == whole.encode(text).ids
     words = random.Random(0).choices(tiny.WORDS, k=60)

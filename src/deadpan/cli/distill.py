@@ -19,9 +19,13 @@ def distill(
         list[str] | None, Option(metavar="DATA", help="More texts for the teachers to score. Repeatable.")
     ] = None,
     encoder: shared.EncoderName = None,
-    layers: Annotated[int | None, Option(metavar="N", help="Keep only the encoder's lowest N layers.")] = None,
+    layers: Annotated[
+        int | None, Option(metavar="N", help="Keep only the encoder's lowest N layers.")
+    ] = None,
     vocabulary: Annotated[int | None, Option(metavar="N", help="Keep only N of its tokens.")] = None,
-    compact: Annotated[bool, Option("--compact", help="Save only int8 weights, at a fifth of the size.")] = False,
+    compact: Annotated[
+        bool, Option("--compact", help="Save only int8 weights, at a fifth of the size.")
+    ] = False,
     text_column: TextColumn = None,
     label_column: LabelColumn = None,
     positive_label: PositiveLabel = None,

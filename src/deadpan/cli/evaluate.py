@@ -4,7 +4,16 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from deadpan.cli.options import Device, Encoding, Json, LabelColumn, Model, PositiveLabel, TextColumn, Threshold
+from deadpan.cli.options import (
+    Device,
+    Encoding,
+    Json,
+    LabelColumn,
+    Model,
+    PositiveLabel,
+    TextColumn,
+    Threshold,
+)
 
 
 def evaluate(

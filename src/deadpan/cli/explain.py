@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.text import Text
 from typer import Argument
 
-from deadpan.cli.options import Device, Encoding, Json, Model, TextColumn
+from deadpan.cli.options import Device, Encoding, Json, Model, TextColumn, Threshold
 from deadpan.data import tables
 from deadpan.data.columns import find_text_column
 from deadpan.data.tables.table import whole_characters
@@ -30,6 +30,7 @@ def explain(
         list[str] | None, Argument(metavar="[TEXT]...", help="Texts to explain. Default: standard input.")
     ] = None,
     model: Model = None,
+    threshold: Threshold = None,
     as_json: Json = False,
     text_column: TextColumn = None,
     encoding: Encoding = None,
@@ -40,7 +41,7 @@ def explain(
 
     if not texts and sys.stdin.isatty():
         raise DeadpanError('Nothing to explain. Try: deadpan explain "Oh great, another Monday."')
-    detector = Detector.load(model, device=device)
+    detector = Detector.load(model, device=device, threshold=threshold)
     explanations = map(detector.explain, texts or _piped_texts(text_column, encoding))
     pieces = map(_json_line, explanations) if as_json else _for_reading(detector, explanations)
     tables.write_text(pieces, sys.stdout.buffer, "utf-8")

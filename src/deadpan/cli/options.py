@@ -21,9 +21,12 @@ Encoding = Annotated[
     str | None,
     Option("--encoding", metavar="NAME", help="The input's encoding if not UTF-8, such as cp1256 or utf-16."),
 ]
-Model = Annotated[Path | None, Option("--model", metavar="DIR", help="A model folder. By default the built-in detector.")]
+Model = Annotated[
+    Path | None, Option("--model", metavar="DIR", help="A model folder. By default the built-in detector.")
+]
 Threshold = Annotated[
-    float | None, Option("--threshold", metavar="X", help="Label as sarcastic from this score, not the model's own.")
+    float | None,
+    Option("--threshold", metavar="X", help="Label as sarcastic from this score, not the model's own."),
 ]
 Device = Annotated[str, Option("--device", metavar="NAME", help="auto, cpu or cuda.")]
 Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]

@@ -4,12 +4,13 @@ from typing import Annotated
 
 from typer import Option
 
-from deadpan.cli.options import Device, Model
+from deadpan.cli.options import Device, Model, Threshold
 from deadpan.errors import needs_extra
 
 
 def serve(
     model: Model = None,
+    threshold: Threshold = None,
     host: Annotated[
         str, Option(metavar="ADDRESS", help="Use 0.0.0.0 to let other machines connect.")
     ] = "127.0.0.1",
@@ -26,4 +27,4 @@ def serve(
         from deadpan.serving.http.server import run_server
     from deadpan.model.detector import Detector
 
-    run_server(Detector.load(model, device=device), host, port, queue_size)
+    run_server(Detector.load(model, device=device, threshold=threshold), host, port, queue_size)

@@ -10,11 +10,26 @@ from typer import Argument, Option
 from deadpan.errors import DeadpanError
 
 Out = Annotated[Path, Option("--out", metavar="DIR", help="The folder to write.")]
-Target = Annotated[str | None, Argument(metavar="[DATA]", help="The target: a labelled file or a corpus name.")]
-Sources = Annotated[list[str] | None, Option("--source", metavar="DATA", help="Sarcasm data from another domain. Repeatable.")]
-Auxiliaries = Annotated[list[str] | None, Option("--aux", metavar="DATA", help="Another task to learn, such as dialect. Repeatable.")]
-Dev = Annotated[str | None, Option("--dev", metavar="DATA", help="Chooses the checkpoint and threshold. By default split off.")]
-FreezeLayers = Annotated[int | None, Option("--freeze-layers", metavar="N", help="Train only the layers above the lowest N, which is much faster.")]
+Target = Annotated[
+    str | None, Argument(metavar="[DATA]", help="The target: a labelled file or a corpus name.")
+]
+Sources = Annotated[
+    list[str] | None, Option("--source", metavar="DATA", help="Sarcasm data from another domain. Repeatable.")
+]
+Auxiliaries = Annotated[
+    list[str] | None,
+    Option("--aux", metavar="DATA", help="Another task to learn, such as dialect. Repeatable."),
+]
+Dev = Annotated[
+    str | None,
+    Option("--dev", metavar="DATA", help="Chooses the checkpoint and threshold. By default split off."),
+]
+FreezeLayers = Annotated[
+    int | None,
+    Option(
+        "--freeze-layers", metavar="N", help="Train only the layers above the lowest N, which is much faster."
+    ),
+]
 EncoderName = Annotated[
     str | None,
     Option(
@@ -44,7 +59,9 @@ Resume = Annotated[bool, Option("--resume", help="Go on from the last checkpoint
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace an earlier result or stopped run.")]
 
 
-def gathered(config: Path | None, assignments: Sequence[str] | None, options: dict[str, Any]) -> dict[str, Any]:
+def gathered(
+    config: Path | None, assignments: Sequence[str] | None, options: dict[str, Any]
+) -> dict[str, Any]:
     from deadpan.training.config import merged, read_toml
 
     return merged(read_toml(config) if config else {}, *assigned(assignments), options)

@@ -31,7 +31,11 @@ def compare(
     aux: shared.Auxiliaries = None,
     methods: Annotated[
         list[str] | None,
-        Option("--method", metavar="NAME", help="Set against single. Repeatable. By default those that fit the data."),
+        Option(
+            "--method",
+            metavar="NAME",
+            help="Set against single. Repeatable. By default those that fit the data.",
+        ),
     ] = None,
     seeds: Annotated[int, Option(metavar="N", help="Runs of each method to report.")] = 3,
     trials: Annotated[int, Option(metavar="N", help="Tuning runs on dev for each method; 0 for none.")] = 4,

@@ -27,7 +27,9 @@ class Scored(NamedTuple):
     unscored: dict[str, int]  # the other rows, by reason
 
 
-def score_rows(detector: Detector, dataset: Dataset, positive_label: str | None, task: str | None = None) -> Scored:
+def score_rows(
+    detector: Detector, dataset: Dataset, positive_label: str | None, task: str | None = None
+) -> Scored:
     labels = detector._label_set(task)
     classes = match_labels(dataset, labels, positive_label=positive_label)
     predictions = _predict(detector, dataset.texts, task)

@@ -42,7 +42,12 @@ class Detector:
 
     @classmethod
     def load(
-        cls, path: str | PathLike[str] | None = None, *, device: str = "auto", threads: int | None = None, threshold: float | None = None
+        cls,
+        path: str | PathLike[str] | None = None,
+        *,
+        device: str = "auto",
+        threads: int | None = None,
+        threshold: float | None = None,
     ) -> "Detector":
         """Open a model folder, or else the built-in detector, on `device`: auto, cpu or cuda.
 
@@ -176,7 +181,9 @@ def _with_threshold(manifest: Manifest, threshold: float | None) -> Manifest:
     return manifest.calibrated(calibration.model_copy(update={"threshold": threshold}))
 
 
-def _predictions(head: Head, logits: Floats, texts: Sequence[Tokens], warnings: Sequence[str | None]) -> list[Prediction]:
+def _predictions(
+    head: Head, logits: Floats, texts: Sequence[Tokens], warnings: Sequence[str | None]
+) -> list[Prediction]:
     probabilities = head.calibration.probabilities(logits)
     chosen, scores = head.calibration.choose(probabilities), head.calibration.scores(probabilities)
     return [

@@ -3,11 +3,13 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
+from itertools import zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from deadpan.data.columns import find_text_column, name_key
 from deadpan.data.tables import ExtendedTable, Row, Table, cell_text, open_table, print_table, write_table
+from deadpan.errors import DeadpanError
 from deadpan.model.prediction import Prediction
 
 if TYPE_CHECKING:
@@ -83,12 +85,24 @@ def mark_table(
     def marked_chunks() -> Iterator[list[tuple[Row, Sequence[object]]]]:
         on_progress(tally)
         for rows in _chunks(table.rows):
-            predictions = detector.predict([_text(row.cells[column]) for row in rows], tasks=tasks)
+            predictions = detector.predict([text_to_score(row.cells[column]) for row in rows], tasks=tasks)
             tally.add(predictions)
             on_progress(tally)
             yield [(row, _marks(found, tasks)) for row, found in zip(rows, predictions, strict=True)]
 
     return ExtendedTable(table, added_columns(table.columns, tasks), marked_chunks()), tally
+
+
+def with_predictions(table: Table, predictions: Iterable[Prediction]) -> ExtendedTable:
+    """The table as `mark_table` gives it, for rows that were scored elsewhere."""
+
+    def marked_rows() -> Iterator[list[tuple[Row, Sequence[object]]]]:
+        for row, prediction in zip_longest(table.rows, predictions):
+            if row is None or prediction is None:
+                raise DeadpanError(f"{table.name} has changed since it was scored. Score it again.")
+            yield [(row, _marks(prediction, ()))]
+
+    return ExtendedTable(table, added_columns(table.columns), marked_rows())
 
 
 def added_columns(columns: Iterable[str], tasks: Sequence[str] = ()) -> dict[str, type]:
@@ -102,7 +116,7 @@ def added_columns(columns: Iterable[str], tasks: Sequence[str] = ()) -> dict[str
     return added
 
 
-def _text(cell: object) -> object:
+def text_to_score(cell: object) -> object:
     """A list or an object stays one, so that its row gets a reason and not the score of its JSON."""
     return cell if isinstance(cell, list | dict) else cell_text(cell)
 

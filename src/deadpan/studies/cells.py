@@ -34,7 +34,7 @@ class Cell:
 
     @cached_property
     def name(self) -> str:
-        """It follows from the settings and the files' contents, so a changed study never meets a stale cell."""
+        """It follows from the settings and the files' contents, so no cell is ever stale."""
         identity = {name: each for name, each in self.settings.items() if name not in HARDWARE_SETTINGS}
         for name in identity.keys() & _DATA_SETTINGS:
             identity[name] = [_content(spec) for spec in np.atleast_1d(identity[name]).tolist()]
@@ -51,7 +51,7 @@ class Cell:
 
 
 def _flat(settings: Mapping[str, Any], prefix: str = "") -> dict[str, str]:
-    flat = {}
+    flat: dict[str, str] = {}
     for name, value in settings.items():
         if isinstance(value, Mapping):
             flat |= _flat(value, f"{prefix}{name}.")

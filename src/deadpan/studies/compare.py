@@ -21,9 +21,13 @@ def comparison(settings: Settings, methods: Sequence[str], *, seeds: int, trials
     config = validated(TrainConfig, settings)
     if config.data is None:
         raise DeadpanError("There is no data to compare on. Give a labelled file or a corpus name.")
-    given: dict[str, Any] = {name: value for name, value in config.model_dump(mode="json").items() if name in settings}
+    given: dict[str, Any] = {
+        name: value for name, value in config.model_dump(mode="json").items() if name in settings
+    }
     given = {"split_seed": 0, **_test_set(config), **given}
-    usual = ["sequential", "mtl", "mtl-lo", "ant", "loant"] if config.source else ["mtl"] if config.aux else []
+    usual = (
+        ["sequential", "mtl", "mtl-lo", "ant", "loant"] if config.source else ["mtl"] if config.aux else []
+    )
     names = dict.fromkeys(["single", *(methods or ["svm", *usual])])
     systems = [method_system(name, given, seeds=seeds, trials=trials) for name in names]
     notes = [

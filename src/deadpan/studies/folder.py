@@ -12,7 +12,9 @@ class StudyFolder:
     def __init__(self, path: Path) -> None:
         self.path, self.cells, self.work = path, path / "cells", path / "cells.partial"
         if path.is_file() or (path.is_dir() and not self.cells.is_dir() and any(path.iterdir())):
-            raise DeadpanError(f"{path} holds something other than a study. Give --out a new or empty folder.")
+            raise DeadpanError(
+                f"{path} holds something other than a study. Give --out a new or empty folder."
+            )
 
     def file(self, cell: Cell) -> Path:
         return self.cells / f"{cell.name}.json"
@@ -33,7 +35,9 @@ class StudyFolder:
         for table in study.tables:
             trials = [cell for system in table.systems for cell in system.trial_cells()]
             winners = [(system, self.winner(system)) for system in table.systems]
-            seeds = [cell for system, trial in winners if trial is not None for cell in system.seed_cells(trial)]
+            seeds = [
+                cell for system, trial in winners if trial is not None for cell in system.seed_cells(trial)
+            ]
             seeds.sort(key=lambda cell: cell.settings["seed"])
             yield from (cell for cell in [*trials, *seeds] if not self.file(cell).exists())
 

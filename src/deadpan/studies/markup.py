@@ -37,7 +37,9 @@ def page(title: str, markdown: str, pictures: Mapping[str, bytes]) -> str:
     """`pictures` are the PNG files that the Markdown shows, by name."""
     body = MarkdownIt("commonmark", {"html": False}).enable("table").render(markdown)
     for name, content in pictures.items():
-        body = body.replace(f'<img src="{name}"', f'<img src="data:image/png;base64,{base64.b64encode(content).decode()}"')
+        body = body.replace(
+            f'<img src="{name}"', f'<img src="data:image/png;base64,{base64.b64encode(content).decode()}"'
+        )
     return (
         '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">\n'
         '<meta name="viewport" content="width=device-width, initial-scale=1">\n'

@@ -32,7 +32,9 @@ def save(figure: Figure, path: Path) -> None:
 
 
 def as_png(figure: Figure) -> bytes:
-    figure.savefig(content := BytesIO(), format="png", dpi=110, bbox_inches="tight", metadata={"Software": None})
+    figure.savefig(
+        content := BytesIO(), format="png", dpi=110, bbox_inches="tight", metadata={"Software": None}
+    )
     return content.getvalue()
 
 
@@ -49,7 +51,9 @@ def precision_and_calibration(tests: Mapping[str, Sequence[Scores]]) -> Figure:
         found, ends = truth.cumsum(), np.flatnonzero(np.diff(scores, append=-1))  # ties enter together
         ranking.plot(found[ends] / max(found[-1], 1), found[ends] / (ends + 1), **style)
         bins = np.array_split(np.arange(len(scores)), min(8, len(scores)))
-        calibration.plot([scores[b].mean() for b in bins], [truth[b].mean() for b in bins], marker=".", label=name, **style)
+        calibration.plot(
+            [scores[b].mean() for b in bins], [truth[b].mean() for b in bins], marker=".", label=name, **style
+        )
     ranking.axhline(truth.mean(), color="0.7", linewidth=1)
     ranking.set(xlabel="recall", ylabel="precision", xlim=(0, 1), ylim=(0, 1.02))
     calibration.set(xlabel="score", ylabel="share that is sarcastic", xlim=(0, 1), ylim=(0, 1.02))

@@ -61,7 +61,10 @@ def write_report(study: Study, folder: StudyFolder) -> str:
     parts += findings.paragraphs("##", names)
     if gains := findings.gains():
         pictures["divergence.png"] = gains
-        parts += ["## Divergence and gain", f"The gain is the F1 of loant less that of ant. {markup.plain(MEASURE)}"]
+        parts += [
+            "## Divergence and gain",
+            f"The gain is the F1 of loant less that of ant. {markup.plain(MEASURE)}",
+        ]
         parts.append("![Gain against divergence](divergence.png)")
     markdown = "\n\n".join(filter(None, parts)) + "\n"
     page = markup.page(study.title, markdown, pictures)

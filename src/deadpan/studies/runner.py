@@ -34,7 +34,11 @@ def run_study(study: Study, folder: StudyFolder) -> None:
 def _attempt(cell: Cell, folder: StudyFolder, *, wait: bool) -> bool:
     """Whether the cell is now done."""
     # A fork server imports torch once for all the cells.
-    context = multiprocessing.get_context("spawn") if sys.platform == "win32" else multiprocessing.get_context("forkserver")
+    context = (
+        multiprocessing.get_context("spawn")
+        if sys.platform == "win32"
+        else multiprocessing.get_context("forkserver")
+    )
     context.set_forkserver_preload([_WORKER])
     errors, sender = context.Pipe(duplex=False)
     process = context.Process(target=_in_process, args=(cell, folder, wait, dict(os.environ), sender))
@@ -56,7 +60,9 @@ def _attempt(cell: Cell, folder: StudyFolder, *, wait: bool) -> bool:
     return result is not None
 
 
-def _in_process(cell: Cell, folder: StudyFolder, wait: bool, environment: dict[str, str], errors: Connection) -> None:
+def _in_process(
+    cell: Cell, folder: StudyFolder, wait: bool, environment: dict[str, str], errors: Connection
+) -> None:
     """The lock is this process's, so it ends with the work, however that ends."""
     os.environ.update(environment)  # the fork server has the one that it started with
     message = ""

@@ -17,9 +17,10 @@ Standings = Mapping[str, Standing]
 
 TITLES = {"f1": "F1", "macro_f1": "Macro F1", "auc": "AUC", "accuracy": "Accuracy"}
 READING = (
-    "Scores are means over seeds on the test rows, out of 100. Brackets are 95% intervals over both seeds and "
-    "rows; with one seed they cover the rows alone. Differences are paired by row and seed. Settings, "
-    "checkpoints and thresholds were chosen on dev. Time is the median of training alone, and memory the peak."
+    "Scores are means over seeds on the test rows, out of 100. Brackets are 95% intervals over both seeds "
+    "and rows; with one seed they cover the rows alone. Differences are paired by row and seed. Settings, "
+    "checkpoints and thresholds were chosen on dev. Time is the median of training alone, and memory the "
+    "peak."
 )
 
 
@@ -29,7 +30,9 @@ def scores(table: Table, found: Standings) -> str:
     rows = []
     for name, standing in found.items():
         system, results = standing.system, [run.result for run in standing.runs.values()]
-        seeds = f"{len(results)} of {system.seeds}" + (f"; {standing.diverged} diverged" if standing.diverged else "")
+        seeds = f"{len(results)} of {system.seeds}" + (
+            f"; {standing.diverged} diverged" if standing.diverged else ""
+        )
         published = _points(system.published)
         if not results:
             rows.append([name, seeds, "failed" if standing.diverged else "unrun", published])
@@ -57,7 +60,11 @@ def floor(table: Table, ran: Sequence[Standing]) -> str:
     unclear = [each.system.name for each in ran if not each.score(table.metric).interval()[0] > level]
     return markup.plain(
         f'Always answering "{constant.label}" scores {_points(level)} on these {len(run.test.truth):,} rows. '
-        + (f"Not clearly above that: {', '.join(unclear)}." if unclear else "Every system is clearly above that.")
+        + (
+            f"Not clearly above that: {', '.join(unclear)}."
+            if unclear
+            else "Every system is clearly above that."
+        )
     )
 
 
@@ -103,7 +110,8 @@ def claims(tables: Sequence[tuple[Table, Standings]]) -> str | None:
 def machines(ran: Sequence[Standing]) -> str:
     results = [run.result for each in ran for run in each.runs.values()]
     used = {
-        f"{each.hardware['gpu'] or each.hardware['cpu']} (threads: {each.hardware['threads']}) in {each.provenance['precision']}"
+        f"{each.hardware['gpu'] or each.hardware['cpu']} (threads: {each.hardware['threads']}) "
+        f"in {each.provenance['precision']}"
         for each in results
     }
     caveat = " Times from different machines do not compare." if len(used) > 1 else ""
@@ -123,6 +131,7 @@ def _points(value: float | None, sign: str = "") -> str:
 
 
 def _spread(estimate: Estimate, sign: str = "") -> str:
-    low, high = estimate.interval()
+    """A difference has a `sign`. A score has none, and cannot leave the range from 0 to 1."""
+    low, high = np.clip(estimate.interval(), -1 if sign else 0, 1)
     shown = [_points(each, sign) for each in (estimate.value, low, high)]
     return "{} [{}, {}]".format(*shown) if all(shown) else ""

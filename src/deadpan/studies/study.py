@@ -26,10 +26,15 @@ class System:
 
     def trial_cells(self) -> list[Cell]:
         base = self.tuned_under or self.settings
-        return [Cell(self.name, merged(base, trial, {"seed": TRIAL_SEED}), tested=False) for trial in self.trials]
+        return [
+            Cell(self.name, merged(base, trial, {"seed": TRIAL_SEED}), tested=False) for trial in self.trials
+        ]
 
     def seed_cells(self, trial: Settings) -> list[Cell]:
-        return [Cell(self.name, merged(self.settings, trial, {"seed": seed}), tested=True) for seed in range(self.seeds)]
+        return [
+            Cell(self.name, merged(self.settings, trial, {"seed": seed}), tested=True)
+            for seed in range(self.seeds)
+        ]
 
 
 @dataclass(frozen=True)
@@ -54,7 +59,7 @@ class Table:
 
 @dataclass(frozen=True, kw_only=True)
 class Study:
-    """`pairs` names the source and target of those tables that go into the plot of gain against divergence."""
+    """`pairs` has the source and target of each table in the plot of gain against divergence."""
 
     title: str
     tables: Sequence[Table]

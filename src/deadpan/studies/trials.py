@@ -40,5 +40,8 @@ def trials_for(method: str, count: int, given: Collection[str]) -> list[Settings
     if not tuned or count < 2:
         return []
     # The sequence opens at the corner of all the lowest values, which is left out.
-    points = [dict(zip(ranges, point, strict=True)) for point in Halton(len(ranges), scramble=False).random(count)[1:]]
+    points = [
+        dict(zip(ranges, point, strict=True))
+        for point in Halton(len(ranges), scramble=False).random(count)[1:]
+    ]
     return [{}, *({name: each.at(point[name]) for name, each in tuned.items()} for point in points)]

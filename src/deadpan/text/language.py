@@ -25,7 +25,8 @@ def _words(listed: str) -> frozenset[str]:
 _ENGLISH = _words(
     """the to and of is it you my for that this be with at have just not are but what when was your all like
     get how they out we up if about its from day can love now one time people it's had has been will would
-    there their she his who our by or very really good great thanks"""
+    there their she his who our by or very really good great thanks down off back more than
+    some them then only never again"""
 )
 # Of French, Spanish, Portuguese, Italian, German, Dutch, Swedish, Polish, Turkish, Indonesian, Tagalog
 # and Swahili.
@@ -61,8 +62,9 @@ def language_of(text: str) -> Language | None:
     if arabic > latin:
         borrowed = len(_NOT_ARABIC_LETTER.findall(letters))
         return "other" if borrowed >= 2 and distinct & _OTHER_ARABIC_SCRIPT else "Arabic"
+    # English borrows words with accents, such as "café", so each common word of its own outweighs two.
     foreign = sum(word in _OTHER_LATIN or bool(_ACCENT.search(word)) for word in distinct)
-    return "other" if foreign > max(1, len(distinct & _ENGLISH)) else "English"
+    return "other" if foreign > max(1, 2 * len(distinct & _ENGLISH)) else "English"
 
 
 def arabic_share(texts: Sequence[str]) -> float:

@@ -76,6 +76,10 @@ class LoopConfig(BaseModel):
     accumulate: PositiveInt = 1
     checkpointing: bool = False
 
+    @property
+    def smallest_batch(self) -> int:
+        return self.batch_size
+
 
 class PretrainConfig(LoopConfig):
     data: Names = ()
@@ -118,6 +122,7 @@ class TrainConfig(DetectorConfig):
     look_ahead: NonNegativeFloat | None = None
     reversal: NonNegativeFloat = 1.0
     weights: dict[str, NonNegativeFloat] = {}
+    batch_sizes: dict[str, PositiveInt] = {}
     source_weight: NonNegativeFloat = 1.0
     source_share: Annotated[float, Field(gt=0, lt=1)] = 0.5
     finish_share: Share = 0.0
@@ -130,7 +135,6 @@ class TrainConfig(DetectorConfig):
 
     refit: bool = False
 
-
     word_vectors: Name | None = None
     vocabulary_size: PositiveInt = 22_000
     embedding_size: PositiveInt | None = None
@@ -141,6 +145,13 @@ class TrainConfig(DetectorConfig):
     @property
     def splitting_seed(self) -> int:
         return self.seed if self.split_seed is None else self.split_seed
+
+    @property
+    def smallest_batch(self) -> int:
+        return min([self.batch_size, *self.batch_sizes.values()])
+
+    def batch_size_of(self, task: str) -> int:
+        return self.batch_sizes.get(task, self.batch_size)
 
 
 class DistillConfig(DetectorConfig):

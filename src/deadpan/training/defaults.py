@@ -56,7 +56,7 @@ def with_method(config: TrainConfig) -> TrainConfig:
 
 
 def unused_by(method: str) -> list[str]:
-    other_tasks = ["source", "aux", "weights"]
+    other_tasks = ["source", "aux", "weights", "batch_sizes"]
     transformer = ["encoder", "revision", "pretrain", "freeze_layers", "cache", "checkpointing"]
     recurrent = ["word_vectors", "embedding_size", "hidden_size"]
     if method in _BASELINES:
@@ -67,10 +67,11 @@ def unused_by(method: str) -> list[str]:
 
 def with_data(config: TrainConfig, data: TrainingData) -> TrainConfig:
     names = [task.name for task in data.tasks]
-    if unknown := sorted(config.weights.keys() - set(names)):
-        raise DeadpanError(
-            f"weights names the task {unknown[0]!r}. This run's tasks are: {', '.join(names)}."
-        )
+    for setting in ("weights", "batch_sizes"):
+        if unknown := sorted(getattr(config, setting).keys() - set(names)):
+            raise DeadpanError(
+                f"{setting} names the task {unknown[0]!r}. This run's tasks are: {', '.join(names)}."
+            )
     if config.method in _BASELINES:
         embedding, hidden = (300, 500) if config.method == "gru" else (100, 100)
         config = filled(config, embedding_size=embedding, hidden_size=hidden, epochs=10.0)

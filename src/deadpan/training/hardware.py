@@ -56,9 +56,9 @@ class Hardware:
         return self.rank == 0
 
     def check_pieces(self, config: LoopConfig) -> None:
-        if config.batch_size < (pieces := self.processes * config.accumulate):
+        if config.smallest_batch < (pieces := self.processes * config.accumulate):
             raise DeadpanError(
-                f"A batch of {config.batch_size} cannot be cut into {pieces} pieces "
+                f"A batch of {config.smallest_batch} cannot be cut into {pieces} pieces "
                 f"({self.processes} processes × accumulate {config.accumulate}). Raise batch_size."
             )
 

@@ -58,7 +58,9 @@ def make_plan(tasks: Sequence[Task], config: TrainConfig, *, steps: int | None =
         for step, turn in enumerate(_turns(sizes, length, config)):
             finishing = 0 in main and step >= (1 - config.finish_share) * length
             drawn = [0] if finishing else groups[turn]
-            rows = {task: list(islice(streams[task], config.batch_size)) for task in drawn}
+            rows = {
+                task: list(islice(streams[task], config.batch_size_of(tasks[task].name))) for task in drawn
+            }
             transfers = turn == 0 and not finishing
             plan.append(Step(rows, transfers, rate_scale(step, length, config), selectable=0 in main))
     return plan
@@ -66,7 +68,7 @@ def make_plan(tasks: Sequence[Task], config: TrainConfig, *, steps: int | None =
 
 def _steps_for_epochs(tasks: Sequence[Task], sizes: Sequence[int], config: TrainConfig) -> int:
     counted = [task for task in tasks if task.role == config.epoch_over] or [tasks[0]]
-    batches = math.ceil(max(len(task.train.texts) for task in counted) / config.batch_size)
+    batches = math.ceil(max(len(task.train.texts) / config.batch_size_of(task.name) for task in counted))
     steps = config.epochs * batches if config.epochs else max(DEFAULT_EPOCHS * batches, _FEWEST_DEFAULT_STEPS)
     share = np.mean([shares(sizes, progress, config)[0] for progress in np.linspace(0, 1, 21)])
     if config.method == "sequential":

@@ -50,7 +50,9 @@ def run(config: TrainConfig, out: Path, *, resume: bool, overwrite: bool) -> Dat
         return data.test if hardware.leads else None
 
 
-def fit_detector(config: TrainConfig, data: TrainingData, hardware: Hardware, workspace: Workspace) -> Trained:
+def fit_detector(
+    config: TrainConfig, data: TrainingData, hardware: Hardware, workspace: Workspace
+) -> Trained:
     config = with_data(config, data)
     encoder = _seeded_encoder(config, data.tasks[0], workspace)
     config = with_encoder(config, encoder.size, encoder.tokeniser.max_length)
@@ -84,7 +86,16 @@ def fit_detector(config: TrainConfig, data: TrainingData, hardware: Hardware, wo
 def save(trained: Trained, config: TrainConfig, data: TrainingData, workspace: Workspace) -> None:
     logits = exact_logits(trained.network, data.dev.texts) if config.refit else trained.dev_logits
     with workspace.finish() as folder:
-        write_model(folder, trained.network, data, trained.calibration, trained.provenance, logits, quantise=config.quantise, compact=config.compact)
+        write_model(
+            folder,
+            trained.network,
+            data,
+            trained.calibration,
+            trained.provenance,
+            logits,
+            quantise=config.quantise,
+            compact=config.compact,
+        )
     log.info("Saved the detector in %s.", workspace.out)
 
 
@@ -129,7 +140,7 @@ def _begin(
     settings = config.model_dump(mode="json")
     hashes = {task.name: task.fingerprint for task in data.tasks} | {"(dev)": data.dev_fingerprint}
     # A checkpoint holds heads by number, and only the weights that train.
-    inputs = {"data hashes": [*hashes.values()], "encoder hash": encoder.fingerprint}
+    inputs: dict[str, JsonValue] = {"data hashes": [*hashes.values()], "encoder hash": encoder.fingerprint}
     hardware.from_leader(lambda: workspace.begin(settings | inputs))
     return {
         "deadpan": version("deadpan"),

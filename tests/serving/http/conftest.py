@@ -75,7 +75,17 @@ def command(sample_model):
     """Start `deadpan serve` as a user does, and return its process and a client."""
 
     def start(*options, key=""):
-        arguments = [sys.executable, "-m", "deadpan", "serve", "--model", sample_model, "--port", "0", *options]
+        arguments = [
+            sys.executable,
+            "-m",
+            "deadpan",
+            "serve",
+            "--model",
+            sample_model,
+            "--port",
+            "0",
+            *options,
+        ]
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
         process = psutil.Popen(arguments, env=os.environ | {KEY_VARIABLE: key}, text=True, **pipes)
         stack.enter_context(process)

@@ -24,7 +24,18 @@ def waiting(client, places, queue="predict"):
 
 
 def test_every_row_keeps_its_place_as_in_the_library(client, detector):
-    texts = ["oh great", None, "", "  ", "so fun \ud83d", float("nan"), 7, "رائع 🤦‍♀️", "a" * 1_000_001, "ha " * 999]
+    texts = [
+        "oh great",
+        None,
+        "",
+        "  ",
+        "so fun \ud83d",
+        float("nan"),
+        7,
+        "رائع 🤦‍♀️",
+        "a" * 1_000_001,
+        "ha " * 999,
+    ]
     found = post(client, "predict", texts=texts).json()["predictions"]
     assert found == list(map(asdict, detector.predict(texts)))
     assert [row["score"] is None for row in found] == [row["error"] is not None for row in found]
@@ -44,7 +55,9 @@ def test_auxiliary_tasks_are_added_on_request(client, detector):
     assert (refused.status_code, "Choose from: topic" in refused.json()["detail"]) == (422, True)
 
 
-@pytest.mark.parametrize("text", ["🙄 oh great, يا سلام", "so fun \ud83d", ""], ids=["mixed", "half", "empty"])
+@pytest.mark.parametrize(
+    "text", ["🙄 oh great, يا سلام", "so fun \ud83d", ""], ids=["mixed", "half", "empty"]
+)
 def test_an_explanation_is_the_librarys(client, detector, text):
     expected = json.loads(json.dumps(asdict(detector.explain(text))))
     assert post(client, "explain", text=text).json() == expected

@@ -21,7 +21,9 @@ JSON = {"Content-Type": "application/json"}
 
 
 def connect(client):
-    return closing(http.client.HTTPConnection(client.base_url.host, client.base_url.port, client.timeout.read))
+    return closing(
+        http.client.HTTPConnection(client.base_url.host, client.base_url.port, client.timeout.read)
+    )
 
 
 def test_64_clients_get_the_serial_scores_and_memory_stays_flat(command, detector):
@@ -89,7 +91,10 @@ def test_bad_requests_are_refused_under_a_cap_on_memory_and_time(command):
     assert client.post("/v1/predict", data={"texts": "oh"}).status_code == 415
     assert client.post("/v1/predict", json={"texts": ['[{"\\' * 50_000]}).status_code == 200
 
-    for path, headers in (("/v1/explain", JSON), ("/page/read", {"Content-Type": "multipart/form-data; boundary=b"})):
+    for path, headers in (
+        ("/v1/explain", JSON),
+        ("/page/read", {"Content-Type": "multipart/form-data; boundary=b"}),
+    ):
         with connect(client) as connection:  # Refused with none of the body sent.
             connection.request("POST", path, headers=headers | {"Content-Length": str(10**12)})
             assert connection.getresponse().status == 413
@@ -117,7 +122,14 @@ def test_sigterm_finishes_a_request_in_flight(command, until):
 def test_the_host_and_the_key_are_checked_and_nothing_is_logged(command):
     process, client = command(key="sesame\n")
     assert client.base_url.host == "127.0.0.1"
-    hosts = {"localhost:1": 200, "LOCALHOST": 200, "[::1]:80": 200, "[::1]": 200, "localhost.example": 400, "": 400}
+    hosts = {
+        "localhost:1": 200,
+        "LOCALHOST": 200,
+        "[::1]:80": 200,
+        "[::1]": 200,
+        "localhost.example": 400,
+        "": 400,
+    }
     assert {host: client.get("/healthz", headers={"Host": host}).status_code for host in hosts} == hosts
     assert client.post("/v1/predict", json={"texts": []}).status_code == 401
 

@@ -18,12 +18,18 @@ def read(client, name, content, **query):
 
 def write(client, name, content, marks, **query):
     lines = "\n".join(map(json.dumps, marks)).encode()
-    return client.post("/page/write", params=query, files={"file": (name, content), "marks": ("marks", lines)})
+    return client.post(
+        "/page/write", params=query, files={"file": (name, content), "marks": ("marks", lines)}
+    )
 
 
 @pytest.mark.parametrize(
     ("format", "output", "options"),
-    [("csv", "a.csv", []), ("excel-csv", "a.csv", ["--output-encoding", "utf-8-sig"]), ("jsonl", "a.jsonl", [])],
+    [
+        ("csv", "a.csv", []),
+        ("excel-csv", "a.csv", ["--output-encoding", "utf-8-sig"]),
+        ("jsonl", "a.jsonl", []),
+    ],
 )
 def test_a_download_is_what_the_command_writes(client, cli, sample_model, tmp_path, format, output, options):
     (tmp_path / "posts.csv").write_bytes(POSTS)
@@ -76,17 +82,23 @@ def test_a_refusal_names_the_file_and_the_cause(client, monkeypatch, name):
     monkeypatch.setattr("deadpan.serving.http.files.MAX_FILE_BYTES", 10_000)
     content, status, cause = REFUSED[name]
     answer = read(client, name, content)
-    assert (answer.status_code, name in answer.text, cause in answer.text) == (status, True, True), answer.text
+    assert (answer.status_code, name in answer.text, cause in answer.text) == (status, True, True), (
+        answer.text
+    )
 
 
-@pytest.mark.parametrize("marks", [[[None] * 3] * 2, [[None] * 3] * 4, [["a", "b"]] * 3], ids=["few", "many", "odd"])
+@pytest.mark.parametrize(
+    "marks", [[[None] * 3] * 2, [[None] * 3] * 4, [["a", "b"]] * 3], ids=["few", "many", "odd"]
+)
 def test_marks_must_fit_the_rows(client, marks):
     assert write(client, "a.csv", POSTS, marks, format="csv").status_code == 422
 
 
 def test_a_malformed_form_is_refused(client):
     for content_type in ("multipart/form-data; boundary=b", "multipart/form-data", "text/csv"):
-        assert client.post("/page/read", content=POSTS, headers={"Content-Type": content_type}).is_client_error
+        assert client.post(
+            "/page/read", content=POSTS, headers={"Content-Type": content_type}
+        ).is_client_error
 
 
 def test_no_file_outlives_its_request(client, tmp_path, monkeypatch, until):

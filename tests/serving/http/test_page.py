@@ -67,7 +67,9 @@ def test_the_page_the_command_the_library_and_http_agree(visit, client, detector
         expect(page.locator("#words")).to_have_text(text)
         expect(page.locator("#words")).to_have_css("direction", direction)
         expect(page.locator("#text")).to_have_css("direction", direction)
-        assert page.locator("mark").all_text_contents() == [each.word for each in detector.explain(text).words]
+        assert page.locator("mark").all_text_contents() == [
+            each.word for each in detector.explain(text).words
+        ]
 
         [prediction] = detector.predict(text)
         expect(page.locator("#label")).to_have_text(prediction.label)
@@ -88,7 +90,17 @@ def test_a_file_is_marked_at_the_threshold_that_is_chosen(visit, client, cli, sa
     expect(page.locator("#rows")).to_contain_text(SCRIPT)
     assert page.locator("main script, main img").count() == 0
 
-    cli("predict", "-i", posts, "-o", tmp_path / "a.csv", "--model", sample_model, "--output-encoding", "utf-8-sig")
+    cli(
+        "predict",
+        "-i",
+        posts,
+        "-o",
+        tmp_path / "a.csv",
+        "--model",
+        sample_model,
+        "--output-encoding",
+        "utf-8-sig",
+    )
     assert download(page, "CSV for Excel", tmp_path).read_bytes() == (tmp_path / "a.csv").read_bytes()
     with (tmp_path / "a.csv").open(encoding="utf-8-sig") as file:
         scores = [float(row["score"]) for row in csv.DictReader(file) if row["score"]]

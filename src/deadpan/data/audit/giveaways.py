@@ -24,7 +24,7 @@ def label_findings(data: Audited, index: ClueIndex, normaliser: Normaliser) -> I
     leaks = [(each, handled) for each, handled in found if each.is_leak]
     skews = [(each, handled) for each, handled in found if not each.is_leak]
     for each, handled in leaks + skews[:_MOST_SKEWS]:
-        rows = np.flatnonzero(each.rows & each.marked[data.classes])
+        rows = np.flatnonzero(each.rows & each.marked[data.classes]).tolist()
         yield Finding(
             kind="leak" if each.is_leak else "skew",
             data=(data.name,),
@@ -72,7 +72,7 @@ def first_copies(texts: Sequence[str]) -> Flags:
 
 def describe(giveaway: Giveaway, classes: Integers, names: Sequence[str]) -> str:
     inside = giveaway.marked[classes]
-    marked = " or ".join(repr(names[index]) for index in np.flatnonzero(giveaway.marked))
+    marked = " or ".join(repr(names[index]) for index in np.flatnonzero(giveaway.marked).tolist())
     return (
         f"{_share(giveaway.rows[inside])} {marked} rows {giveaway.clue.description}, "
         f"against {_share(giveaway.rows[~inside])} others."
@@ -89,7 +89,7 @@ def _details(giveaway: Giveaway, classes: Integers, names: Sequence[str]) -> dic
         "clue": giveaway.clue.description,
         "clue_kind": giveaway.clue.kind,
         "tokens": giveaway.clue.tokens,
-        "marks": [names[index] for index in np.flatnonzero(giveaway.marked)],
+        "marks": [names[index] for index in np.flatnonzero(giveaway.marked).tolist()],
         "rows_with_clue": dict(zip(names, counts.tolist(), strict=True)),
         "explained": giveaway.explained,
     }

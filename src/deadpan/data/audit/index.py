@@ -32,7 +32,10 @@ class ClueIndex:
 
         self.size = len(texts)
         self.clues = [*formats, *map(token_clue, common)]
-        self.rows = [np.flatnonzero(matching(re.compile(clue.pattern), texts if clue.kind == "length" else cut)) for clue in formats]
+        self.rows = [
+            np.flatnonzero(matching(re.compile(clue.pattern), texts if clue.kind == "length" else cut))
+            for clue in formats
+        ]
         self.rows += [np.array(by_token[token]) for token in common]
 
     def holding(self, columns: Iterable[int]) -> Flags:

@@ -40,7 +40,7 @@ def _imbalance(data: Audited) -> Iterator[Finding]:
         message=message,
         remedy=remedy,
         handled=False,
-        examples=quotes((data.dataset, row) for row in np.flatnonzero(data.classes == rarest)),
+        examples=quotes((data.dataset, row) for row in np.flatnonzero(data.classes == rarest).tolist()),
     )
 
 

@@ -1,6 +1,15 @@
 """Users' tables, streamed in and out: CSV, TSV, JSON Lines, Parquet, XLSX and plain lines."""
 
-from deadpan.data.tables.formats import FORMATS, format_of, open_table, print_table, write_table, write_text
+from deadpan.data.tables.formats import (
+    FORMATS,
+    format_of,
+    open_table,
+    print_table,
+    read_stream,
+    write_stream,
+    write_table,
+    write_text,
+)
 from deadpan.data.tables.jsonl import json_line
 from deadpan.data.tables.plain import table_of_texts
 from deadpan.data.tables.table import ExtendedTable, Row, Table, cell_text
@@ -15,7 +24,9 @@ __all__ = [
     "json_line",
     "open_table",
     "print_table",
+    "read_stream",
     "table_of_texts",
+    "write_stream",
     "write_table",
     "write_text",
 ]

@@ -15,6 +15,10 @@ _ASK_FOR_ENCODING = (
 )
 
 
+class WrongEncoding(DeadpanError):
+    """The bytes are not text in the encoding that they were read with."""
+
+
 def check_encoding(name: str) -> str:
     try:
         "".encode(name)
@@ -48,11 +52,13 @@ class Lines:
                 )
             # UTF-16 can pass for UTF-8, but then has a NUL on one side of its first line break.
             if (number == 1 and "\0" in line) or (number == 2 and line[0] == "\0"):
-                raise DeadpanError(f"{self.name} holds NUL bytes, as UTF-16 does. {_ASK_FOR_ENCODING}")
+                raise WrongEncoding(f"{self.name} holds NUL bytes, as UTF-16 does. {_ASK_FOR_ENCODING}")
             yield line.removeprefix("\ufeff") if number == 1 else line
 
     def _next_line(self) -> str:
         try:
             return self.file.readline(MAX_CHARACTERS + 1)
         except UnicodeError:
-            raise DeadpanError(f"{self.name} is not {self.file.encoding} text. {_ASK_FOR_ENCODING}") from None
+            raise WrongEncoding(
+                f"{self.name} is not {self.file.encoding} text. {_ASK_FOR_ENCODING}"
+            ) from None

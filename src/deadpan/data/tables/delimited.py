@@ -8,7 +8,7 @@ from types import SimpleNamespace
 
 from deadpan.data.tables.decoding import MAX_CHARACTERS, Lines
 from deadpan.data.tables.header import find_header, grid_table, top_rows
-from deadpan.data.tables.table import ExtendedTable, Row, Table, cell_text, whole_characters
+from deadpan.data.tables.table import MAX_COLUMNS, ExtendedTable, Row, Table, cell_text, whole_characters
 from deadpan.errors import DeadpanError
 
 SEPARATORS = ",\t;|"
@@ -58,6 +58,11 @@ def _rows(lines: Lines, separator: str, *, quoted: bool) -> Iterator[Row]:
     start = 1
     try:
         for cells in reader:
+            if len(cells) > MAX_COLUMNS:
+                raise DeadpanError(
+                    f"{lines.name}, line {start}: {len(cells):,} fields, past the limit of {MAX_COLUMNS:,}. "
+                    "Keep only the columns that you need."
+                )
             yield Row(start, cells)
             start = reader.line_num + 1
     except csv.Error as error:

@@ -48,19 +48,27 @@ def open_table(
         raise DeadpanError(
             f"{name} {'is not a file' if path.exists() else 'does not exist'}. Check the path."
         )
-    format = format_of(path)
-    with path.open("rb") as file:
-        if format == "parquet":
-            from deadpan.data.tables.parquet import read_parquet
+    with path.open("rb") as file, read_stream(name, file, encoding=encoding, expected=expected) as table:
+        yield table
 
-            yield read_parquet(name, file)
-        elif format == "xlsx":
-            from deadpan.data.tables.workbook import read_workbook
 
-            yield read_workbook(name, file, expected)
-        else:
-            with decode(file, encoding) as text:
-                yield _read_text(Lines(name, text), format, expected)
+@contextmanager
+def read_stream(
+    name: str, file: BinaryIO, *, encoding: str | None = None, expected: Sequence[str] = ()
+) -> Iterator[Table]:
+    """The extension of `name` sets the format. `file` must be able to seek."""
+    format = format_of(Path(name))
+    if format == "parquet":
+        from deadpan.data.tables.parquet import read_parquet
+
+        yield read_parquet(name, file)
+    elif format == "xlsx":
+        from deadpan.data.tables.workbook import read_workbook
+
+        yield read_workbook(name, file, expected)
+    else:
+        with decode(file, encoding) as text:
+            yield _read_text(Lines(name, text), format, expected)
 
 
 def write_table(table: ExtendedTable, path: Path, *, encoding: str = "utf-8") -> None:
@@ -72,22 +80,25 @@ def write_table(table: ExtendedTable, path: Path, *, encoding: str = "utf-8") ->
             "other sheets. Write to another file."
         )
     try:
-        with whole_file(path) as draft:
-            if format == "parquet":
-                from deadpan.data.tables.parquet import write_parquet
-
-                write_parquet(table, draft)
-            elif format == "xlsx":
-                from deadpan.data.tables.workbook import write_workbook
-
-                write_workbook(table, draft)
-            else:
-                with draft.open("wb") as file:
-                    write_text(_as_text(table, format), file, encoding)
+        with whole_file(path) as draft, draft.open("wb") as file:
+            write_stream(table, file, format, encoding=encoding)
     except OSError as error:
         raise DeadpanError(
             f"{path} was not written: {error.strerror or error}. Mend that, or write somewhere else."
         ) from error
+
+
+def write_stream(table: ExtendedTable, file: BinaryIO, format: str, *, encoding: str = "utf-8") -> None:
+    if format == "parquet":
+        from deadpan.data.tables.parquet import write_parquet
+
+        write_parquet(table, file)
+    elif format == "xlsx":
+        from deadpan.data.tables.workbook import write_workbook
+
+        write_workbook(table, file)
+    else:
+        write_text(_as_text(table, format), file, encoding)
 
 
 def print_table(table: ExtendedTable, format: str, *, encoding: str = "utf-8") -> None:

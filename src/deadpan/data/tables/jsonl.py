@@ -6,10 +6,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from deadpan.data.tables.decoding import Lines
-from deadpan.data.tables.table import ExtendedTable, Row, Survey, Table, cell_text
+from deadpan.data.tables.table import MAX_COLUMNS, ExtendedTable, Row, Survey, Table, cell_text
 from deadpan.errors import DeadpanError
 
-MAX_KEYS = 16_384
 MAX_NESTING = 100
 
 
@@ -19,9 +18,9 @@ def read_jsonl(lines: Lines) -> Table:
     def items() -> Iterator[Iterable[tuple[str, object]]]:
         for number, record in _records(lines):
             columns.update(dict.fromkeys(record))
-            if len(columns) > MAX_KEYS:
+            if len(columns) > MAX_COLUMNS:
                 raise DeadpanError(
-                    f"{lines.name}, line {number}: past the limit of {MAX_KEYS:,} different keys. "
+                    f"{lines.name}, line {number}: past the limit of {MAX_COLUMNS:,} different keys. "
                     "Keep only the keys that you need."
                 )
             yield record.items()

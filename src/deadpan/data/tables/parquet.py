@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date, datetime
 from itertools import groupby
-from pathlib import Path
 from typing import BinaryIO, cast
 
 import pyarrow as pa
@@ -48,7 +47,7 @@ def read_parquet(name: str, file: BinaryIO) -> Table:
     return Table(name, tuple(schema.names), rows(), parquet.metadata.num_rows, arrow_schema=schema)
 
 
-def write_parquet(table: ExtendedTable, path: Path) -> None:
+def write_parquet(table: ExtendedTable, file: BinaryIO) -> None:
     source = table.source
     schema = source.arrow_schema
     if schema is None:
@@ -57,7 +56,7 @@ def write_parquet(table: ExtendedTable, path: Path) -> None:
     added = list(map(_field, table.added, table.added.values()))
     extended = pa.schema([*schema, *added], schema.metadata)
 
-    with pq.ParquetWriter(path, extended) as writer:
+    with pq.ParquetWriter(file, extended) as writer:
         for chunk in table.chunks:
             cells = [row.cells for row, _ in chunk]
             kept = _arrays(cells, schema) if source.arrow_schema is None else _original_arrays(cells)

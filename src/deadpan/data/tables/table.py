@@ -10,6 +10,9 @@ from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
 if TYPE_CHECKING:
     import pyarrow as pa
 
+MAX_COLUMNS = 16_384  # as in Excel
+MAX_CELLS = 50_000_000
+
 Column = TypeVar("Column", int, str)
 
 

@@ -6,11 +6,10 @@ import warnings
 import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 from functools import partial
-from pathlib import Path
 from typing import Any, BinaryIO
 
 import openpyxl
@@ -18,13 +17,20 @@ from openpyxl.cell import WriteOnlyCell
 
 from deadpan.data.tables.decoding import MAX_CHARACTERS
 from deadpan.data.tables.header import find_header, grid_table, top_rows
-from deadpan.data.tables.table import ExtendedTable, Row, Table, cell_text, whole_characters
+from deadpan.data.tables.table import (
+    MAX_CELLS,
+    MAX_COLUMNS,
+    ExtendedTable,
+    Row,
+    Table,
+    cell_text,
+    whole_characters,
+)
 from deadpan.errors import DeadpanError
 
 MAX_UNPACKED_BYTES = 500_000_000
 # Excel's own limits.
 MAX_ROWS = 1_048_576
-MAX_COLUMNS = 16_384
 MAX_CELL_LENGTH = 32_767
 
 # XML cannot carry these, so Excel spells them as `_x000D_`.
@@ -60,18 +66,20 @@ def read_workbook(name: str, file: BinaryIO, expected: Sequence[str]) -> Table:
     return replace(table, is_whole_file=False)
 
 
-def write_workbook(table: ExtendedTable, path: Path) -> None:
+def write_workbook(table: ExtendedTable, file: BinaryIO) -> None:
     name = table.source.name
     _check_size(name, rows=(table.source.total or 0) + 1, columns=len(table.columns))
     workbook = openpyxl.Workbook(write_only=True)
-    with closing(workbook.create_sheet("Sheet1")) as sheet:
+    sheet = workbook.create_sheet("Sheet1")
+    try:
         sheet.freeze_panes = "A2"
         sheet.append([_cell(sheet, column, f"{name}, header") for column in table.columns])
         rows = (row for chunk in table.joined_chunks() for row in chunk)
         for number, row in enumerate(rows, 2):
             _check_size(name, rows=number)
             sheet.append([_cell(sheet, value, f"{name}, line {row.line}") for value in row.cells])
-    workbook.save(path)
+    finally:
+        workbook.save(file)  # even after a fault, since only this deletes openpyxl's own copy of the rows
 
 
 @contextmanager
@@ -97,7 +105,7 @@ def _sheet_rows(sheet: Any) -> Iterator[tuple[int, Any]]:
 def _grid(name: str, file: BinaryIO, sheet: Any) -> Iterator[Row]:
     # openpyxl gives formulas or their results, never both. A script saves a text such as "=)" as a
     # formula with no result, so formulas are read first, and results only if there are any formulas.
-    results = None
+    results, spanned, characters = None, 0, 0
     with _readable(name):
         for line, cells in _sheet_rows(sheet):
             if line > MAX_ROWS:
@@ -109,7 +117,16 @@ def _grid(name: str, file: BinaryIO, sheet: Any) -> Iterator[Row]:
                     cell if result.value is None and result.data_type == "n" else result
                     for cell, result in zip(cells, computed, strict=True)
                 ]
-            yield Row(line, [_value(cell, name) for cell in cells])
+            values = [_value(cell, name) for cell in cells]
+            # Blank cells and repeated texts take no room in the file, so its size bounds neither.
+            spanned += len(values)
+            characters += sum(len(value) for value in values if isinstance(value, str))
+            if spanned > MAX_CELLS or characters > MAX_UNPACKED_BYTES:
+                raise DeadpanError(
+                    f"{name}, line {line}: the sheet goes past the limit of {MAX_CELLS:,} cells, blank ones "
+                    f"included, or {MAX_UNPACKED_BYTES:,} characters. Save it as CSV."
+                )
+            yield Row(line, values)
 
 
 def _value(cell: Any, name: str) -> object:

@@ -40,7 +40,9 @@ def api_routes(detector: Detector, scorer: Scorer) -> APIRouter:
         """Score texts. One that cannot be scored keeps its place, with the reason in `error`."""
         if len(body.texts) > MAX_TEXTS:
             raise HTTPException(413, too_many_texts())
-        return PredictResponse(predictions=await scorer.predict(body.texts, body.tasks, request.is_disconnected))
+        return PredictResponse(
+            predictions=await scorer.predict(body.texts, body.tasks, request.is_disconnected)
+        )
 
     @router.post("/explain", response_model=Explanation, responses=_BUSY)
     async def explain(body: ExplainRequest) -> EchoResponse:

@@ -104,7 +104,9 @@ def _uploaded_table(form: FormData, encoding: str) -> Iterator[Table]:
                 )
             yield table
     except WrongEncoding:  # Its own advice is an option of the command.
-        raise DeadpanError(f"{name} is not {encoding} text. Choose its encoding, or save it as UTF-8.") from None
+        raise DeadpanError(
+            f"{name} is not {encoding} text. Choose its encoding, or save it as UTF-8."
+        ) from None
 
 
 def _reading(detector: Detector, table: Table, column: int | None) -> Iterator[object]:

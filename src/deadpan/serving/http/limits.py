@@ -58,7 +58,9 @@ class LimitedRequest(Request):
 
     def _check_size(self, size: int) -> None:
         if size > self._max_bytes:
-            raise HTTPException(413, f"The body is past the limit of {self._max_bytes:,} bytes. {self._advice}")
+            raise HTTPException(
+                413, f"The body is past the limit of {self._max_bytes:,} bytes. {self._advice}"
+            )
 
 
 class JsonRoute(APIRoute):
@@ -84,7 +86,8 @@ def _check_structure(text: str) -> None:
         depth += (first in "[{") - (first in "]}")
         if depth > MAX_NESTING:
             raise HTTPException(
-                400, f"The JSON is nested past the limit of {MAX_NESTING} levels. Send one object, {_EXAMPLE}."
+                400,
+                f"The JSON is nested past the limit of {MAX_NESTING} levels. Send one object, {_EXAMPLE}.",
             )
         if count > 4 * MAX_TEXTS:  # A text and its comma are two.
             raise HTTPException(413, too_many_texts())

@@ -53,12 +53,16 @@ def access_for(host: str, address: str) -> Access:
     """`host` is what the user gave, and `address` what it stands for."""
     key = os.environ.get(KEY_VARIABLE, "").strip() or None
     if key and not re.fullmatch("[!-~]+", key):
-        raise DeadpanError(f"{KEY_VARIABLE} holds a space or a non-ASCII character. Choose a key without them.")
+        raise DeadpanError(
+            f"{KEY_VARIABLE} holds a space or a non-ASCII character. Choose a key without them."
+        )
     if ip_address(address).is_loopback:
         names = (host.lower(), address, "localhost", "127.0.0.1", "::1")
         return Access(hosts=frozenset(map(_in_url, names)), key=key)
     if not key:
-        log.warning("Anyone who can reach %s can use this server. Set %s to ask for a key.", host, KEY_VARIABLE)
+        log.warning(
+            "Anyone who can reach %s can use this server. Set %s to ask for a key.", host, KEY_VARIABLE
+        )
     return Access(key=key)
 
 

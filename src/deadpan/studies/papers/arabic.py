@@ -4,7 +4,15 @@ from deadpan.studies.study import Claim, Study, System, Table
 from deadpan.training.config import merged, preset_path, read_toml
 
 # Macro F1 on the paper's own dev split, which is not public.
-_PUBLISHED = {"gru": 0.735, "bert-st": 0.816, "mt4": None, "mt5": None, "mt6": 0.839, "1m-mt5": 0.843, "1m-mt6": None}
+_PUBLISHED = {
+    "gru": 0.735,
+    "bert-st": 0.816,
+    "mt4": None,
+    "mt5": None,
+    "mt6": 0.839,
+    "1m-mt5": 0.843,
+    "1m-mt6": None,
+}
 _CLAIMS = [Claim("bert-st", "gru", 0.081), Claim("mt6", "bert-st", 0.023), Claim("1m-mt5", "bert-st", 0.027)]
 
 _CPU = {
@@ -17,16 +25,16 @@ _CPU = {
 }
 _CPU_PRETRAINING = {"max_steps": 200, "batch_size": 16, "head_steps": 100, "learning_rate": 5e-5}
 _REDUCTIONS = [
-    "The encoder is multilingual MiniLM-L12 with its embeddings and lowest six layers frozen, at a rate of 2e-4, "
-    "in place of all of multilingual BERT at 2e-5. The GRU is at full size.",
+    "The encoder is multilingual MiniLM-L12 with its embeddings and lowest six layers frozen, at a rate of "
+    "2e-4, in place of all of multilingual BERT at 2e-5. The GRU is at full size.",
     "A run is three passes over IDAT, not twenty, and irony gets half the steps, not under 1% of them.",
     "Pre-training is 200 steps of 16 tweets, not ten passes over a million. 1m-mt6 is left out.",
 ]
 _NOTES = [
-    "IDAT's test set is not public, so the test rows are a fixed tenth of its training set. The published scores "
-    "are of the paper's dev split.",
-    "PAN-17 stands in for APDA, with no age task, and arabic-emotion for LAMA+DINA. PAN-17's long tweets stand in "
-    "for the pre-training text.",
+    "IDAT's test set is not public, so the test rows are a fixed tenth of its training set. The published "
+    "scores are of the paper's dev split.",
+    "PAN-17 stands in for APDA, with no age task, and arabic-emotion for LAMA+DINA. PAN-17's long tweets "
+    "stand in for the pre-training text.",
 ]
 
 

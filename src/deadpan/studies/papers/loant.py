@@ -27,11 +27,18 @@ _CLAIMS = {
     ],
 }
 
-_CPU = {"encoder": "sentence-transformers/all-MiniLM-L6-v2", "freeze_layers": 3, "epochs": 2, "check_every": 40}
+_CPU = {
+    "encoder": "sentence-transformers/all-MiniLM-L6-v2",
+    "freeze_layers": 3,
+    "epochs": 2,
+    "check_every": 40,
+}
 _REDUCTIONS = [
-    "The encoder is all-MiniLM-L6-v2 with its embeddings and lowest three layers frozen, in place of all of BERT-base.",
+    "The encoder is all-MiniLM-L6-v2 with its embeddings and lowest three layers frozen, in place of all of "
+    "BERT-base.",
     "A step holds 32 pairs, not 128, and a run is two passes over the target, not five over the source.",
-    "The schedule and learning rates are Deadpan's, and checkpoints are chosen by dev AUC, which is steadier than F1.",
+    "The schedule and learning rates are Deadpan's, and checkpoints are chosen by dev AUC, which is "
+    "steadier than F1.",
     f"Each method gets {_TRIALS} trials on dev for each target, with that target's first source below. "
     "The other source reuses what won, for four methods.",
     "The baselines are not tuned, and start from random word vectors.",
@@ -65,7 +72,11 @@ def _table(source: str, target: str, reduced: bool) -> Table:
     if main:
         last = systems[-1]
         finish = {"finish_share": 0.25}
-        systems.append(replace(last, name="loant + finish", settings={**last.settings, **finish}, tuned_under=last.settings))
+        systems.append(
+            replace(
+                last, name="loant + finish", settings={**last.settings, **finish}, tuned_under=last.settings
+            )
+        )
         data = {"data": f"loant-{target}", "test": f"loant-{target}", "select_by": "auc" if reduced else "f1"}
         systems += [method_system(name, data, seeds=_SEEDS, trials=0) for name in _BASELINES]
     published = _PUBLISHED.get((source, target), {})

@@ -33,7 +33,7 @@ _TARGETS: dict[str, tuple[Settings, float, list[Settings]]] = {
 }
 _SHARED = {"head": "linear", "epochs": 3, "batch_size": 16, "averaging": 0.15, "split_seed": 0}
 _NOTES = [
-    "Each target's trials are: the encoder alone, then two additions to it. All of them average their weights.",
+    "Each target's trials are: the encoder alone, then two additions to it. All average their weights.",
     "Published: THU_NGN on SemEval-18, LOANT on iSarcasm, the Arabic paper on IDAT's own test set, and the "
     "winner of ArSarcasm-v2's task.",
 ]
@@ -44,7 +44,15 @@ def recipes(reduced: bool) -> Study:
     for title, (own, published, additions) in _TARGETS.items():
         settings = {**_SHARED, **own, "test": own["data"]}
         settings |= {"freeze_layers": 6, "learning_rate": 6e-5} if reduced else {}
-        best = System(name="best", settings=settings, seeds=1 if reduced else 3, trials=[{}, *additions], published=published)
-        tables.append(Table(title=title, systems=[best], metric=own.get("threshold_metric", "f1"), reference="best"))
+        best = System(
+            name="best",
+            settings=settings,
+            seeds=1 if reduced else 3,
+            trials=[{}, *additions],
+            published=published,
+        )
+        tables.append(
+            Table(title=title, systems=[best], metric=own.get("threshold_metric", "f1"), reference="best")
+        )
     reduction = ["The embeddings and the lowest six layers are frozen, and the winner runs with one seed."]
     return Study(title="Deadpan's best recipes", tables=tables, notes=[*reduction * reduced, *_NOTES])

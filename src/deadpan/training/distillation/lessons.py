@@ -67,7 +67,9 @@ def read_lessons(config: DistillConfig, labels: LabelSet) -> Lessons:
 
     def pooled(datasets: Sequence[Dataset]) -> Split:
         classes = [match_labels(each, labels, positive_label=config.positive_label) for each in datasets]
-        return Split([text for each in datasets for text in each.texts], [c for each in classes for c in each])
+        return Split(
+            [text for each in datasets for text in each.texts], [c for each in classes for c in each]
+        )
 
     if len(set(pooled(dev).classes)) < 2:
         raise DeadpanError("The dev rows hold one class only, and calibrating needs more. Add labelled rows.")
@@ -77,7 +79,11 @@ def read_lessons(config: DistillConfig, labels: LabelSet) -> Lessons:
 
 def taught(lessons: Lessons, teachers: Teachers, label_weight: float, store: Path) -> TrainingData:
     """The labelled texts become the target, and the others its source."""
-    raw, labels, count = [lessons.raw[text] for text in lessons.texts], teachers.labels, len(lessons.labelled.texts)
+    raw, labels, count = (
+        [lessons.raw[text] for text in lessons.texts],
+        teachers.labels,
+        len(lessons.labelled.texts),
+    )
     soft = teachers.probabilities(raw, store)
     soft[:count] += label_weight * (np.eye(len(labels.names))[lessons.labelled.classes] - soft[:count])
     target = replace(lessons.labelled, soft=soft[:count].tolist())
@@ -108,7 +114,9 @@ def _sample(spec: str, config: DistillConfig) -> Dataset:
 
 
 def _own_tests(specs: Sequence[str]) -> list[str]:
-    corpora = [each.corpus for each in map(parse_spec, specs) if isinstance(each, CorpusSpec) and not each.split]
+    corpora = [
+        each.corpus for each in map(parse_spec, specs) if isinstance(each, CorpusSpec) and not each.split
+    ]
     return [f"{corpus.name}:test" for corpus in corpora if corpus.holds_out("test")]
 
 

@@ -3,6 +3,8 @@
 from dataclasses import replace
 from pathlib import Path
 
+from pydantic import JsonValue
+
 from deadpan.text.language import arabic_share
 from deadpan.training.config import DistillConfig, TrainConfig
 from deadpan.training.defaults import filled, is_bilingual
@@ -23,23 +25,31 @@ def distill(config: DistillConfig, out: Path, *, resume: bool, overwrite: bool) 
         bilingual = is_bilingual(arabic_share([*lessons.raw.values()]))
         config = filled(config, encoder=MULTILINGUAL_STUDENT if bilingual else ENGLISH_STUDENT)
         settings = config.model_dump(mode="json")
-        hashes = {"data hashes": lessons.fingerprint, "teacher hashes": [*teachers.fingerprints]}
+        hashes: dict[str, JsonValue] = {
+            "data hashes": lessons.fingerprint,
+            "teacher hashes": [*teachers.fingerprints],
+        }
         hardware.from_leader(lambda: workspace.begin(settings | hashes))
 
         student = workspace.path / "student"
         revision = hardware.from_leader(lambda: write_student(student, config, lessons.texts))
         store = Path(config.cache or workspace.path, TEACHER_SCORES)
         data = hardware.from_leader(lambda: taught(lessons, teachers, config.label_weight, store))
-        del teachers
 
         training = _as_training(config, student)
         trained = fit_detector(training, data, hardware, workspace)
-        made = {"config": settings, "encoder_revision": revision, "teacher_sha256": hashes["teacher hashes"]}
+        made: dict[str, JsonValue] = {
+            "config": settings,
+            "encoder_revision": revision,
+            "teacher_sha256": hashes["teacher hashes"],
+        }
         trained = replace(trained, provenance=trained.provenance | made)
         hardware.from_leader(lambda: save(trained, training, data, workspace))
 
 
 def _as_training(config: DistillConfig, student: Path) -> TrainConfig:
-    shared = config.model_dump(include=TrainConfig.model_fields.keys() - {"data", "dev", "encoder", "revision"})
+    shared = config.model_dump(
+        include=TrainConfig.model_fields.keys() - {"data", "dev", "encoder", "revision"}
+    )
     fixed = {"method": "mtl", "head": "linear", "tie_heads": True, "balance": False, "epoch_over": "source"}
     return TrainConfig.model_validate(shared | fixed | {"encoder": student})

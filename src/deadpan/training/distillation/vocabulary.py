@@ -24,16 +24,22 @@ def choose_tokens(definition: str, texts: Sequence[str], size: int) -> list[int]
     tokenizer.no_padding()
     tokenizer.no_truncation()
     ids = tokenizer.get_vocab()
-    counts = Counter(token for text in texts for token in tokenizer.encode(text, add_special_tokens=False).ids)
-    used = [tokenizer.id_to_token(token) for token, _ in counts.most_common()]
+    counts = Counter(
+        token for text in texts for token in tokenizer.encode(text, add_special_tokens=False).ids
+    )
+    used = [str(tokenizer.id_to_token(token)) for token, _ in counts.most_common()]
     letters = Counter(letter for token in used for letter in token)
-    alphabet = {letter for letter, tokens in letters.items() if tokens > 2} | set(string.printable + _WORD_MARKS)
+    alphabet = {letter for letter, tokens in letters.items() if tokens > 2} | set(
+        string.printable + _WORD_MARKS
+    )
     # Byte-level BPE has no unknown token, so it needs every byte.
     fitting = [token for token in sorted(ids, key=ids.__getitem__) if alphabet.issuperset(token)]
     singles = [t for t in (ids if model["type"] == "BPE" else fitting) if len(t.lstrip(_WORD_MARKS)) <= 1]
     kept = {token.content for token in tokenizer.get_added_tokens_decoder().values()} | set(singles)
     if len(kept) > size:
-        raise DeadpanError(f"vocabulary is {size}, and spelling these texts takes {len(kept)} tokens. Raise it.")
+        raise DeadpanError(
+            f"vocabulary is {size}, and spelling these texts takes {len(kept)} tokens. Raise it."
+        )
 
     halves = {"".join(pair): pair for pair in model.get("merges", [])}
 
@@ -59,7 +65,9 @@ def with_tokens(definition: str, kept: Sequence[int]) -> Tokenizer:
     else:
         model["vocab"] = {token: new[old] for token, old in model["vocab"].items() if old in new}
     if "merges" in model:
-        model["merges"] = [pair for pair in model["merges"] if model["vocab"].keys() >= {*pair, "".join(pair)}]
+        model["merges"] = [
+            pair for pair in model["merges"] if model["vocab"].keys() >= {*pair, "".join(pair)}
+        ]
     for token in parts["added_tokens"]:
         token["id"] = new[token["id"]]
     _renumber(parts["post_processor"] or {}, new)

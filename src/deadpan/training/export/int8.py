@@ -144,14 +144,18 @@ def with_int8_words(graph: Graph) -> Graph:
     """A copy of `graph` whose word vectors are int8, with a scale for each word."""
     copy = Graph([], dict(graph.arrays), graph.outputs)
     for node in graph.nodes:
-        table = graph.arrays.get(node.input[0]) if node.op_type == "Gather" and node.input[1] == INPUT else None
+        table = (
+            graph.arrays.get(node.input[0]) if node.op_type == "Gather" and node.input[1] == INPUT else None
+        )
         if table is None or table.ndim != 2:
             copy.nodes.append(node)
             continue
         scale = np.abs(table).max(axis=1, keepdims=True).clip(1e-12) / 127
         rounded, scales, wide = (f"{node.output[0]}.{part}" for part in ("rounded", "scales", "wide"))
         copy.nodes += [
-            helper.make_node("Gather", [copy.constant(np.round(table / scale).astype(np.int8)), INPUT], [rounded]),
+            helper.make_node(
+                "Gather", [copy.constant(np.round(table / scale).astype(np.int8)), INPUT], [rounded]
+            ),
             helper.make_node("Gather", [copy.constant(scale), INPUT], [scales]),
             helper.make_node("Cast", [rounded], [wide], to=TensorProto.FLOAT),
             helper.make_node("Mul", [wide, scales], node.output),
