@@ -82,28 +82,34 @@ def _onnx_int8(model: Path, folder: Path) -> Callable[[int], Scorer]:
     return lambda size: partial(score, size)
 
 
-def prediction(model: Path) -> dict[str, Any]:
+def trained_roberta(folder: Path) -> Path:
+    if not folder.exists():
+        run_deadpan(*TRAINING, "--out", folder)
+    return folder
+
+
+def by_round(texts: Sequence[str], score: Scorer) -> Callable[[int], object]:
+    return lambda number: score(texts[number * TEXTS_A_ROUND : (number + 1) * TEXTS_A_ROUND])
+
+
+def prediction(folder: Path) -> dict[str, Any]:
     """Peers get the same encoder, and texts that are already normalised. Deadpan gets them raw."""
-    if not model.exists():
-        run_deadpan(*TRAINING, "--out", model)
+    model = trained_roberta(folder)
     raw = list(stream_texts("semeval18"))[: TEXTS_A_ROUND * (ROUNDS + 1)]
     clean = list(map(Normaliser(), raw))
     detector = Detector.load(model, device="cpu")
     pipeline = partial(transformers.pipeline, "text-classification", str(model), device="cpu", batch_size=32)
     tuned = pipeline(dtype=DTYPES[fastest_precision(torch.device("cpu"))])
-    with TemporaryDirectory() as folder:
-        onnx_int8 = _onnx_int8(model, Path(folder))
+    with TemporaryDirectory() as scratch:
+        onnx_int8 = _onnx_int8(model, Path(scratch))
     peers: dict[str, Scorer] = {
         "onnx_int8_batch_8": onnx_int8(8),
         "onnx_int8_batch_32": onnx_int8(32),
         "pipeline": pipeline(dtype=torch.float32),
         "pipeline_sorted_native_precision": lambda texts: tuned(sorted(texts, key=len)),
     }
-
-    def on(texts: Sequence[str], score: Scorer) -> Callable[[int], object]:
-        return lambda number: score(texts[number * TEXTS_A_ROUND : (number + 1) * TEXTS_A_ROUND])
-
-    rivals = {"deadpan": on(raw, detector.predict)} | {name: on(clean, peer) for name, peer in peers.items()}
+    rivals = {"deadpan": by_round(raw, detector.predict)}
+    rivals |= {name: by_round(clean, peer) for name, peer in peers.items()}
     speeds = rates(in_turn(rivals, ROUNDS), TEXTS_A_ROUND)
     tokens = float(np.mean([len(ids) for ids in tuned.tokenizer(clean).input_ids]))
     together = [each.score for each in detector.predict(raw[:64])]

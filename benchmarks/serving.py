@@ -1,4 +1,4 @@
-"""`deadpan serve` under 64 clients, against the library on the same tweets."""
+"""`deadpan serve` with the built-in detector, under 64 clients, against the library on the same tweets."""
 
 import asyncio
 import json
@@ -9,7 +9,6 @@ import sys
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
 from contextlib import asynccontextmanager, contextmanager
 from itertools import cycle, islice
-from pathlib import Path
 from time import perf_counter
 from typing import Any
 
@@ -26,9 +25,8 @@ ROUNDS, SECONDS_A_ROUND = 3, 4
 
 
 @contextmanager
-def _server(model: Path | None) -> Iterator[tuple[psutil.Popen, int]]:
+def running_server() -> Iterator[tuple[psutil.Popen, int]]:
     command = [sys.executable, "-m", "deadpan", "serve", "--port", "0", "--device", "cpu"]
-    command += ["--model", str(model)] if model else []
     with psutil.Popen(
         command, stderr=subprocess.PIPE, text=True, env=os.environ | {KEY_VARIABLE: ""}
     ) as server:
@@ -108,9 +106,9 @@ def _milliseconds(latencies: Sequence[float]) -> dict[str, float]:
     return {"median": round(float(median), 1), "p99": round(float(p99), 1)}
 
 
-def serving(model: Path | None) -> dict[str, Any]:
+def serving() -> dict[str, Any]:
     """The library gets all of a round's texts in one call, which is its best case."""
-    detector = Detector.load(model, device="cpu")
+    detector = Detector.load(device="cpu")
     tweets = list(stream_texts("semeval18"))
     speed = 256 / seconds(lambda: detector.predict(tweets[:256]))
     # Every client has a request of each size, which makes the rounds of a slow model longer.
@@ -118,7 +116,7 @@ def serving(model: Path | None) -> dict[str, Any]:
     texts = list(islice(cycle(tweets), count))
     rounds = max(1, min(ROUNDS, round(ROUNDS * SECONDS_A_ROUND * speed / count)))
 
-    with _server(model) as (server, port):
+    with running_server() as (server, port):
         loads = {"32_texts": _Load(port, texts, TEXTS_A_REQUEST), "single_text": _Load(port, texts, 1)}
         alone = _Load(port, texts[:200], 1, clients=1)
         alone.run(0)

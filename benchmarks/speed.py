@@ -10,8 +10,10 @@ from pathlib import Path
 import torch
 
 from benchmarks import training, whole_runs
+from benchmarks.built_in_speed import built_in
 from benchmarks.prediction import prediction
 from benchmarks.results import write_result
+from benchmarks.serving import serving
 
 WORK = Path("build/benchmarks")
 PARTS = {
@@ -21,6 +23,8 @@ PARTS = {
     "paper-batch": training.paper_batch,
     "frozen": lambda: whole_runs.frozen(WORK),
     "prediction": lambda: prediction(WORK / "roberta"),
+    "built-in": lambda: built_in(WORK / "roberta"),
+    "serving": serving,
     "scale": whole_runs.scale,
 }
 

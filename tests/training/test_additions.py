@@ -52,7 +52,8 @@ def test_a_tied_head_learns_from_the_source_as_far_as_its_weight_allows(train, f
 
 
 def test_excluded_texts_stay_out_and_the_split_seed_fixes_the_split(train, tmp_path):
-    excluded = tiny.write_csv(tmp_path / "later.csv", tiny.posts(400)[:100])
+    excluded = tmp_path / "later.txt"  # with no labels
+    excluded.write_text("\n".join(text for text, _ in tiny.posts(400)[:100]))
     made = []
     for seed in range(2):
         train(f"{seed}", exclude=excluded, split_seed=5, seed=seed, rate_factor=0.5, quantise=False)

@@ -110,3 +110,8 @@ def test_a_finish_is_on_the_target_alone():
     assert [step.rows for step in steps[:30]] == [
         step.rows for step in plan([TARGET, SOURCE, *AUXILIARIES], max_steps=40)[:30]
     ]
+
+
+def test_a_task_can_have_its_own_batch_size():
+    steps = plan([TARGET, SOURCE], method="mtl", batch_sizes={"source": 4}, max_steps=7)
+    assert [(len(step.rows[0]), len(step.rows[1])) for step in steps] == [(10, 4)] * 7

@@ -22,7 +22,7 @@ def distill(
     layers: Annotated[
         int | None, Option(metavar="N", help="Keep only the encoder's lowest N layers.")
     ] = None,
-    vocabulary: Annotated[int | None, Option(metavar="N", help="Keep only N of its tokens.")] = None,
+    vocabulary: Annotated[int | None, Option(metavar="N", help="Keep at most N of its tokens.")] = None,
     compact: Annotated[
         bool, Option("--compact", help="Save only int8 weights, at a fifth of the size.")
     ] = False,

@@ -11,7 +11,7 @@ from deadpan.data.specs import CorpusSpec, FileSpec, parse_spec
 from deadpan.data.tables import Row, Table, cell_text, open_table
 from deadpan.errors import DeadpanError
 
-__all__ = ["Dataset", "Example", "ReadOptions", "load_dataset", "stream_texts"]
+__all__ = ["Dataset", "Example", "ReadOptions", "load_dataset", "load_excluded", "stream_texts"]
 
 log = logging.getLogger(__name__)
 
@@ -44,6 +44,17 @@ def load_dataset(spec: str, options: ReadOptions = USUAL, *, default_split: str 
             split = split or default_split
             name = f"{corpus.name}:{split}" + (f"@{task}" if task else "")
             return _without_blanks(name, corpus.read(split, task, as_published=options.as_published))
+
+
+def load_excluded(spec: str, options: ReadOptions) -> Dataset:
+    """Texts to keep out of training: a corpus's test split, or a file, which needs no labels."""
+    match parse_spec(spec):
+        case FileSpec(path):
+            with open_table(path, encoding=options.encoding, expected=_given(options.text_column)) as table:
+                column = find_text_column(table, _if_present(table, options.text_column))
+                return Dataset(spec, [Example(_text(table, row, column), "") for row in table.rows])
+        case _:
+            return load_dataset(spec, options, default_split="test")
 
 
 def stream_texts(spec: str, *, text_column: str | None = None, encoding: str | None = None) -> Iterator[str]:

@@ -12,7 +12,7 @@ from typing import Literal
 
 from deadpan.data.audit.quick import warn_of_leaks
 from deadpan.data.cleaning import Cleaner, choose_normaliser
-from deadpan.data.datasets import USUAL, Dataset, ReadOptions, load_dataset
+from deadpan.data.datasets import USUAL, Dataset, ReadOptions, load_dataset, load_excluded
 from deadpan.data.labels import LabelSet, find_labels, label_key, match_labels
 from deadpan.data.specs import CorpusSpec, FileSpec, parse_spec
 from deadpan.data.splits import hold_out
@@ -86,7 +86,7 @@ def prepare(
         kept, held = hold_out(target_set.examples, test_share, seed)
         test_set = Dataset(f"The test split of {target_set.name}", held)
         target_set = replace(target_set, examples=kept)
-    excluded = [load_dataset(spec, where_present, default_split="test") for spec in exclude]
+    excluded = [load_excluded(spec, options) for spec in exclude]
     source_sets = [load_dataset(spec, where_present) for spec in sources]
     auxiliary_sets = [load_dataset(spec, where_present) for spec in auxiliaries]
     cleaner = Cleaner(choose_normaliser(normaliser, [target_set, *filter(None, [dev_set]), *source_sets]))

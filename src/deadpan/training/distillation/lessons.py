@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from deadpan.data.cleaning import Cleaner, choose_normaliser
-from deadpan.data.datasets import Dataset, Example, ReadOptions, load_dataset, stream_texts
+from deadpan.data.datasets import Dataset, Example, ReadOptions, load_dataset, load_excluded, stream_texts
 from deadpan.data.labels import LabelSet, match_labels
 from deadpan.data.specs import CorpusSpec, parse_spec
 from deadpan.data.splits import hold_out
@@ -50,7 +50,7 @@ def read_lessons(config: DistillConfig, labels: LabelSet) -> Lessons:
     unlabelled = [_sample(spec, config) for spec in config.unlabelled]
     dev = [load_dataset(spec, options, default_split="dev") for spec in config.dev]
     excluded = [*config.exclude, *_own_tests([*config.data, *config.unlabelled])]
-    held_out = [load_dataset(spec, options, default_split="test") for spec in excluded]
+    held_out = [load_excluded(spec, options) for spec in excluded]
 
     cleaner = Cleaner(choose_normaliser(config.normaliser, [*labelled, *dev, *unlabelled]))
     raw = {cleaner.normaliser(text): text for each in [*labelled, *unlabelled] for text in each.texts}

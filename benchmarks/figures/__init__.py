@@ -1,0 +1,17 @@
+"""The tables of figures in the docs, made from the files in results/.
+
+A page marks a table's place with `<!-- figures: NAME -->` and `<!-- end -->`.
+"""
+
+import re
+from pathlib import Path
+
+from benchmarks.figures import accuracy, built_in, speed
+
+PAGES = [Path("README.md"), *sorted(Path("docs").glob("*.md"))]
+TABLES = accuracy.TABLES | built_in.TABLES | speed.TABLES
+_PLACE = re.compile(r"(<!-- figures: (\S+) -->\n).*?(<!-- end -->)", re.DOTALL)
+
+
+def refreshed(page: str) -> str:
+    return _PLACE.sub(lambda found: f"{found[1]}\n{TABLES[found[2]]()}\n\n{found[3]}", page)

@@ -1,0 +1,143 @@
+"""The tables of docs/results.md, docs/audit.md and docs/explain.md."""
+
+from pathlib import Path
+
+from benchmarks.figures.style import cpu, link, score, source, table, with_interval
+from benchmarks.results import RESULTS, read_result
+from deadpan.studies import sections
+from deadpan.studies.folder import StudyFolder
+from deadpan.studies.papers import find_study
+from deadpan.studies.report import Findings
+
+STUDIES = RESULTS / "studies"
+_ARABIC_PRESETS = ("bert-st", "mt4", "mt5", "mt6", "1m-mt5", "1m-mt6")
+
+
+def _findings(name: str) -> Findings:
+    return Findings.of(find_study(name, "cpu"), StudyFolder(STUDIES / name))
+
+
+def claims() -> str:
+    return str(sections.claims([*_findings("loant").tables, *_findings("arabic").tables]))
+
+
+def progress() -> str:
+    rows = []
+    for name in ("loant", "arabic", "recipes"):
+        report = Path("..", STUDIES, name, "report.md").as_posix()
+        for each, found in _findings(name).tables:
+            done = sum(len(standing.runs) + standing.diverged for standing in found.values())
+            rows.append(
+                [f"[`{name}`]({report})", each.title, f"{done} of {sum(s.seeds for s in each.systems)}"]
+            )
+    return table(["Study", "Table", "Reported runs done"], rows)
+
+
+def main_job() -> str:
+    result = read_result("main-job")
+    test, int8 = result["test"], result["int8"]
+    row = [test["n"], with_interval("auc", test), with_interval("f1", test), score("f1", test["floor"]["f1"])]
+    row += [f"{result['seconds']:.0f} s", f"{result['peak_mb']:,} MB"]
+    return (
+        f"    {result['command']}\n\n{table(['Test rows', 'AUC', 'F1', 'Floor F1', 'Time', 'Peak memory'], [row])}\n\n"
+        f"On two cores of an {cpu(result)}. On dev, int8 moves the mean score by {int8['drift']:.4f} and flips "
+        f"{int8['flipped']:.1%} of the labels."
+    )
+
+
+def _dev_runs(title: str, names: list[str]) -> str:
+    rows = [
+        [
+            link(name, Path(name).name),
+            *(score(each, read_result(name)["dev"][each]) for each in ("auc", "macro_f1")),
+        ]
+        for name in names
+    ]
+    return table([title, "Dev AUC", "Dev macro F1"], rows)
+
+
+def _folder(name: str) -> list[str]:
+    return [f"{name}/{path.stem}" for path in sorted((RESULTS / name).glob("*.json"))]
+
+
+def defaults() -> str:
+    return _dev_runs("Run", _folder("defaults"))
+
+
+def baselines() -> str:
+    return _dev_runs("Baseline", _folder("baselines"))
+
+
+def arabic_presets() -> str:
+    return _dev_runs("Preset", [f"idat/{name}" for name in _ARABIC_PRESETS])
+
+
+def idat() -> str:
+    rows = []
+    for name, title in {"multi-task-minilm": "multi-task MiniLM", "gru": "GRU"}.items():
+        test = read_result(f"idat/{name}")["test"]
+        rows.append(
+            [
+                link(f"idat/{name}", title),
+                test["n"],
+                with_interval("macro_f1", test),
+                with_interval("auc", test),
+            ]
+        )
+    return table(["System", "Test rows", "Macro F1", "AUC"], rows)
+
+
+def pretraining() -> str:
+    rows = []
+    for name, title in {
+        "mbert": "multilingual BERT",
+        "minilm": "multilingual MiniLM, with a new head",
+    }.items():
+        losses = read_result(f"idat/pretrain-{name}")["held_out_loss"].values()
+        rows.append(
+            [link(f"idat/pretrain-{name}", title), " → ".join(f"{each:.2f}" for each in losses if each)]
+        )
+    return table(["Encoder", "Held-out masked-LM loss"], rows)
+
+
+def explanations() -> str:
+    result = read_result("explanations")
+    low, high = result["intervals"]["ratio"]
+    row = [result["tweets"], *(f"{result[f'fall_without_{each}']:.3f}" for each in ("highest", "random"))]
+    header = ["Tweets", "Fall without the highest three", "Without three at random", "Ratio"]
+    ratio = f"{result['ratio']:.1f} [{low:.1f}, {high:.1f}]"
+    return f"{table(header, [[*row, ratio]])}\n\n{source(result)}"
+
+
+def audit() -> str:
+    result = read_result("audit")
+    shuffled, speed = result["shuffled"], result["speed"]
+    alarms = shuffled["with_a_leak_or_skew"]
+    rows = [
+        [
+            f"An invented word in {each['share']:.0%} of SemEval's sarcastic rows",
+            "found" if each["found"] else "missed",
+        ]
+        for each in result["planted"]
+    ]
+    shuffles = f"{sum(alarms.values())} of {shuffled['seeds'] * len(alarms)} report a leak or a skew"
+    rows.append([f"Shuffled labels, in {len(alarms)} corpora", shuffles])
+    rows.append([f"The whole command on {speed['rows']:,} tweets", f"{speed['seconds']} s"])
+    return f"{table(['Check', 'Outcome'], rows)}\n\n{source(result)}"
+
+
+TABLES = {
+    make.__name__: make
+    for make in (
+        claims,
+        progress,
+        main_job,
+        defaults,
+        baselines,
+        arabic_presets,
+        idat,
+        pretraining,
+        explanations,
+        audit,
+    )
+}

@@ -1,0 +1,63 @@
+"""One bilingual student against one for each language, with the same steps and size limit in all.
+
+python -m benchmarks.students
+
+It needs the teachers and the student that `scripts/built-in` leaves in build/. The left-out corpora give
+their training splits, so that their test splits stay unseen.
+"""
+
+from pathlib import Path
+from typing import Any
+
+from benchmarks.results import write_result
+from deadpan import Detector
+from deadpan.data.datasets import load_dataset
+from deadpan.evaluation.report import evaluate
+from deadpan.training.config import DistillConfig, read_toml, validated
+from deadpan.training.distillation.run import distill
+from deadpan.training.distillation.student import ENGLISH_STUDENT
+
+LEFT_OUT = {"english": "semeval18:train", "arabic": "idat:train"}
+CHANGES = {
+    "english": {
+        "data": ["isarcasmeval", "loant-isarcasm", "built-in/written-english.csv"],
+        "unlabelled": ["ghosh", "isarcasmeval@rephrased"],
+        "encoder": ENGLISH_STUDENT,
+        "layers": None,
+        "vocabulary": None,
+    },
+    "arabic": {
+        "data": ["arsarcasm-v2", "isarcasmeval-ar@rephrased", "built-in/written-arabic.csv"],
+        "unlabelled": ["arabic-sentiment"],
+        "vocabulary": 20_000,
+    },
+}
+
+
+def _student(language: str) -> Path:
+    out, recipe = Path(f"build/student-{language}"), read_toml("built-in/student.toml")
+    own = {"teachers": [f"build/teacher-{language}"], "max_steps": recipe["max_steps"] // 2}
+    if not out.exists():
+        config = validated(DistillConfig, recipe | own | CHANGES[language])
+        distill(config, out, resume=True, overwrite=False)
+    return out
+
+
+def _measured(folder: Path, *languages: str) -> dict[str, Any]:
+    detector = Detector.load(folder)
+    figures: dict[str, Any] = {"megabytes": round(sum(detector._manifest.sizes.values()) / 1e6)}
+    for language in languages:
+        report = evaluate(detector, load_dataset(LEFT_OUT[language]))
+        figures[language] = {"n": report.n, **report.metrics, "intervals": report.intervals}
+    return figures
+
+
+def main() -> None:
+    students = {f"{each.title()} alone": _measured(_student(each), each) for each in LEFT_OUT}
+    students["Bilingual"] = _measured(Path("build/student"), *LEFT_OUT)
+    figures = {"seed": 0, "left_out": LEFT_OUT, "students": students}
+    write_result("students", "python -m benchmarks.students", figures)
+
+
+if __name__ == "__main__":
+    main()
