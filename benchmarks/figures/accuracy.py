@@ -38,10 +38,11 @@ def main_job() -> str:
     test, int8 = result["test"], result["int8"]
     row = [test["n"], with_interval("auc", test), with_interval("f1", test), score("f1", test["floor"]["f1"])]
     row += [f"{result['seconds']:.0f} s", f"{result['peak_mb']:,} MB"]
+    header = ["Test rows", "AUC", "F1", "Floor F1", "Time", "Peak memory"]
     return (
-        f"    {result['command']}\n\n{table(['Test rows', 'AUC', 'F1', 'Floor F1', 'Time', 'Peak memory'], [row])}\n\n"
-        f"On two cores of an {cpu(result)}. On dev, int8 moves the mean score by {int8['drift']:.4f} and flips "
-        f"{int8['flipped']:.1%} of the labels."
+        f"    {result['command']}\n\n{table(header, [row])}\n\n"
+        f"On {result['threads']} cores of an {cpu(result)}. On dev, int8 moves a score by "
+        f"{int8['drift']:.4f} on average, and flips {int8['flipped']:.1%} of the labels."
     )
 
 

@@ -58,8 +58,8 @@ def calibration() -> str:
     # Both sides of "precision × rows marked = recall × rows sarcastic", and accuracy, fix the base rate.
     base_rate = (1 - dev["accuracy"]) / (1 - 2 * dev["recall"] + dev["recall"] / dev["precision"])
     return (
-        f"Scores assume that **{base_rate:.0%}** of texts are sarcastic, as in the {dev['n']:,} dev rows. A text is "
-        f"labelled sarcastic from a score of **{result['threshold']:.2f}**.\n\n"
+        f"Scores assume that **{base_rate:.0%}** of texts are sarcastic, as in the {dev['n']:,} dev rows. "
+        f"A text is labelled sarcastic from a score of **{result['threshold']:.2f}**.\n\n"
         + table(["Test set", "Sarcastic", "Mean score", "Calibration error", "Precision", "Recall"], rows)
     )
 

@@ -47,7 +47,8 @@ def look_ahead() -> str:
 def paper_batch() -> str:
     result = read_result("speed/paper-batch")
     rows = [[f"`--set {way}`", f"{peak:,} MB"] for way, peak in result["peak_mb"].items()]
-    return f"{table([f'128 pairs a step, ' + result['precision'], 'Peak memory'], rows)}\n\n{source(result)}"
+    header = [f"128 pairs a step, {result['precision']}", "Peak memory"]
+    return f"{table(header, rows)}\n\n{source(result)}"
 
 
 def frozen() -> str:
@@ -117,8 +118,9 @@ def serving() -> str:
     memory = result["server_mb"]
     return (
         f"{table(['Request', 'Texts a second', 'Of the library', 'Median', '99th percentile'], rows)}\n\n"
-        f"The server holds {memory['warm']} MB once warm, and {memory['end']} MB at the end. Its scores differ "
-        f"from the library's by at most {result['largest_gap_from_library']:.1g}.\n{source(result)}"
+        f"The server holds {memory['warm']} MB once warm, and {memory['end']} MB at the end. "
+        f"Its scores differ from the library's by at most {result['largest_gap_from_library']:.1g}.\n"
+        f"{source(result)}"
     )
 
 

@@ -47,3 +47,15 @@ def test_too_few_rows_and_a_folder_in_use_are_refused(cli, model, files, tmp_pat
     assert "Label more" in cli("calibrate", few, "--model", model, "--out", tmp_path / "new").err
     assert not (tmp_path / "new").exists()
     assert "already in use" in cli("calibrate", files / "dev.csv", "--model", model, "--out", model).err
+
+
+def test_labels_that_the_model_cannot_rank_are_refused(cli, model, files, tmp_path):
+    inverted = ["--positive-label", "literal", "--model", model, "--out", tmp_path / "new"]
+    assert "no better than chance" in cli("calibrate", files / "dev.csv", *inverted).err
+    assert not (tmp_path / "new").exists()
+
+
+def test_a_recalibrated_folder_is_an_ordinary_one(cli, model, files, train, tmp_path):
+    assert cli("calibrate", files / "dev.csv", "--model", model, "--out", tmp_path / "ours").status == 0
+    assert train(encoder=tmp_path / "ours", quantise=False).labels == ("literal", "sarcastic")
+    assert train("ours", overwrite=True, quantise=False).tasks == ()

@@ -111,6 +111,11 @@ def test_standard_input_gives_the_texts(explain, monkeypatch, content, options):
     assert [json.loads(line)["text"] for line in lines] == [SARCASTIC, "", LITERAL]
 
 
+def test_a_list_is_no_text_here_either(explain, monkeypatch):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(b'{"text": ["oh great", "x"]}\n')))
+    assert json.loads(explain("--json").out)["prediction"]["error"] == "expected text, found list"
+
+
 def test_no_text_at_a_terminal_is_a_plain_error(explain, monkeypatch):
     monkeypatch.setattr(sys.stdin, "isatty", lambda: True)
     outcome = explain()

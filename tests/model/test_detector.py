@@ -13,7 +13,7 @@ import pytest
 
 import deadpan
 from deadpan import DeadpanError, Detector
-from tests.tiny import LITERAL, SARCASTIC, posts
+from tests.tiny import LITERAL, SARCASTIC, posts, write_csv
 
 TEXTS = [text for text, _ in posts(40, seed=1)]
 
@@ -45,6 +45,14 @@ def test_a_prediction_holds_its_label_score_and_probabilities(detector):
     assert literal.score < 0.5 < sarcastic.score
     assert literal.probabilities == pytest.approx({"literal": 1 - literal.score, "sarcastic": literal.score})
     assert (literal.truncated, literal.warning, literal.error, literal.auxiliary) == (False, None, None, {})
+
+
+def test_a_model_of_another_language_warns_of_english_and_arabic(tmp_path):
+    cyrillic = str.maketrans("abcdefghijklmnopqrstuvwxyz", "абвгдежзиклмнопрстуфхцчшыя")
+    rows = [(text.translate(cyrillic), label) for text, label in posts(100)]
+    russian = deadpan.train(write_csv(tmp_path / "ru.csv", rows), tmp_path / "ru", method="svm")
+    found = russian.predict([rows[0][0], SARCASTIC, "يا سلام على الزحمة"])
+    assert [bool(each.warning) for each in found] == [False, True, True]
 
 
 def test_a_lone_string_is_one_text_and_an_empty_list_is_none(detector):

@@ -11,7 +11,8 @@ from pathlib import Path
 
 import pytest
 
-from deadpan.studies.cells import Result
+from deadpan.studies.cells import Cell, Result
+from deadpan.studies.compare import comparison
 from deadpan.studies.papers import find_study
 from deadpan.studies.trials import trials_for
 from deadpan.training.config import TrainConfig, validated
@@ -109,6 +110,29 @@ def test_changed_data_meets_no_old_cell(cli, arguments, study, tmp_path):
     changed = tiny.write_csv(tmp_path / "target.csv", tiny.posts(299))
     out = shutil.copytree(study, tmp_path / "copy")
     assert "0 of 2" in cli("compare", changed, *arguments[2:], out, "--report-only").out
+
+
+@pytest.mark.parametrize(
+    "setting", [lambda file: {"encoder": str(file.parent)}, lambda file: {"pretrain": {"data": [str(file)]}}]
+)
+def test_a_changed_encoder_or_pretraining_text_makes_a_new_cell(setting, tmp_path):
+    names = set()
+    for content in ("one", "another"):
+        (tmp_path / "file.txt").write_text(content)
+        names.add(Cell("single", {"seed": 0, **setting(tmp_path / "file.txt")}, tested=True).name)
+    assert len(names) == 2
+
+
+def test_a_folded_source_folds_the_texts_of_every_method(files, tmp_path):
+    rows = [(f"<user> {text} ! <repeated>", label) for text, label in tiny.posts(50)]
+    settings = {"data": files / "target.csv", "source": tiny.write_csv(tmp_path / "prepared.csv", rows)}
+    (table,) = comparison(settings, ["loant"], seeds=1, trials=0).tables
+    assert [system.settings["normaliser"] for system in table.systems] == [{"fold": True}] * 2
+
+
+def test_systems_that_share_trials_run_them_once():
+    systems = [system for table in find_study("loant", "cpu").tables for system in table.systems]
+    assert len({cell.name for system in systems for cell in system.trial_cells()}) == 2 * len(METHODS) * 5
 
 
 def test_a_method_that_wins_is_recommended_and_one_that_diverges_is_shown(cli, files, encoder, tmp_path):

@@ -7,6 +7,11 @@ from tokenizers import ByteLevelBPETokenizer, Tokenizer, processors
 
 import deadpan
 from deadpan import DeadpanError, Detector
+from deadpan.data.corpora.corpus import Corpus
+from deadpan.data.examples import Example
+from deadpan.data.labels import LabelSet
+from deadpan.training.config import DistillConfig, validated
+from deadpan.training.distillation.lessons import read_lessons
 from deadpan.training.distillation.teachers import Teachers
 from deadpan.training.distillation.vocabulary import choose_tokens, with_tokens
 from tests import tiny
@@ -83,6 +88,36 @@ def test_a_text_goes_to_the_teacher_of_its_language_with_the_threshold_at_a_half
 def test_mistakes_get_one_message(distill, options, words):
     outcome = distill(*options)
     assert (outcome.status, words in outcome.err) == (2, True)
+
+
+def lessons(**settings):
+    return read_lessons(validated(DistillConfig, settings), LabelSet(("literal", "sarcastic"), True))
+
+
+def test_dev_test_and_excluded_texts_are_in_no_lesson(tmp_path, monkeypatch):
+    rows = tiny.posts(300)
+    splits = {"train": rows[:200], "test": rows[150:250]}
+    monkeypatch.setattr(
+        Corpus, "read", lambda self, split, *_, **__: [Example(*row) for row in splits[split]]
+    )
+    (tmp_path / "all.txt").write_text("\n".join(text.upper() for text, _ in rows))
+    (tmp_path / "later.txt").write_text("\n".join(text for text, _ in rows[:50]))
+    found = lessons(data="ghosh:train", unlabelled=tmp_path / "all.txt", exclude=tmp_path / "later.txt")
+    assert len(found.dev.texts) == 10
+    seen = sorted(text.lower() for text in found.texts + found.dev.texts)
+    assert seen == sorted(text for text, _ in rows[50:150] + rows[250:])
+
+
+def test_the_first_file_needs_the_named_columns_and_the_others_use_them_where_they_fit(files, tmp_path):
+    rows = tiny.posts(60, opening="our", labels="12")
+    own = tiny.write_csv(tmp_path / "own.csv", rows, header=("remark", "gold"))
+    named = {"text_column": "remark", "label_column": "gold", "positive_label": "2"}
+    found = lessons(data=[own, files / "source.csv"], unlabelled=files / "dev.csv", **named)
+    classes = dict(zip(found.labelled.texts, found.labelled.classes, strict=True))
+    assert {(label, classes[text]) for text, label in rows if text in classes} == {("1", 0), ("2", 1)}
+    assert (len(found.labelled.texts) + len(found.dev.texts), len(found.unlabelled)) == (360, 100)
+    with pytest.raises(DeadpanError, match="gold"):
+        lessons(data=files / "source.csv", label_column="gold")
 
 
 def byte_pairs():

@@ -1,4 +1,5 @@
 import json
+import logging
 
 import numpy as np
 import pytest
@@ -123,3 +124,10 @@ def test_masking_follows_berts_shares(with_head):
     assert (shown == pretrained.tokenizer.mask_token_id).mean() == pytest.approx(0.8, abs=0.02)
     assert (shown == 7).mean() == pytest.approx(0.1, abs=0.02)
     assert set(np.delete(masked.ids, masked.places)) == set(masked.answers) == {7}
+
+
+def test_a_runs_dev_and_test_texts_stay_out_of_its_pretraining(train, with_head, files, caplog):
+    caplog.set_level(logging.INFO)
+    pretraining = {"data": files / "target.csv", "min_words": 2, "max_steps": 2}
+    train(encoder=with_head, pretrain=pretraining, test_share=0.5, dev_share=0.2, quantise=False)
+    assert "on 108 texts; 12 are held out" in caplog.text  # 300 less 150 for test and 30 for dev

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Iterator
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from rich.console import Console
 from rich.text import Text
@@ -15,6 +15,7 @@ from deadpan.data.columns import find_text_column
 from deadpan.data.tables.table import whole_characters
 from deadpan.data.tables.terminal import _COMMANDS
 from deadpan.errors import DeadpanError
+from deadpan.model.marking import text_to_score
 
 if TYPE_CHECKING:
     from deadpan.model.detector import Detector
@@ -47,10 +48,10 @@ def explain(
     tables.write_text(pieces, sys.stdout.buffer, "utf-8")
 
 
-def _piped_texts(text_column: str | None, encoding: str | None) -> Iterator[str]:
+def _piped_texts(text_column: str | None, encoding: str | None) -> Iterator[Any]:
     with tables.open_table("-", encoding=encoding, expected=[text_column] if text_column else []) as table:
         column = find_text_column(table, text_column)
-        yield from (tables.cell_text(row.cells[column]) or "" for row in table.rows)
+        yield from (text_to_score(row.cells[column]) or "" for row in table.rows)
 
 
 def _json_line(explanation: "Explanation") -> str:

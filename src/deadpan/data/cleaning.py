@@ -42,6 +42,10 @@ class Cleaner:
         self._normalise = cache(normaliser.__call__)
         self._key = cache(duplicate_key)
 
+    def keys_of(self, datasets: Sequence[Dataset]) -> set[str]:
+        """The duplicate keys of these raw texts."""
+        return {self._key(self._normalise(text)) for dataset in datasets for text in dataset.texts}
+
     def clean(
         self, dataset: Dataset, *, held_out: Sequence[Dataset], trained_on: Sequence[Dataset] = ()
     ) -> Dataset:
@@ -49,7 +53,7 @@ class Cleaner:
 
         `held_out` may be raw; `trained_on` is already clean. The labels of neither are read.
         """
-        taken = {self._key(self._normalise(text)) for other in held_out for text in other.texts}
+        taken = self.keys_of(held_out)
         taken |= {self._key(text) for other in trained_on for text in other.texts}
         taken_groups = {row.group for other in held_out for row in other.examples}
 

@@ -48,21 +48,23 @@ def load_dataset(spec: str, options: ReadOptions = USUAL, *, default_split: str 
 
 def load_excluded(spec: str, options: ReadOptions) -> Dataset:
     """Texts to keep out of training: a corpus's test split, or a file, which needs no labels."""
-    match parse_spec(spec):
-        case FileSpec(path):
-            with open_table(path, encoding=options.encoding, expected=_given(options.text_column)) as table:
-                column = find_text_column(table, _if_present(table, options.text_column))
-                return Dataset(spec, [Example(_text(table, row, column), "") for row in table.rows])
-        case _:
-            return load_dataset(spec, options, default_split="test")
+    if isinstance(parse_spec(spec), CorpusSpec):
+        return load_dataset(spec, options, default_split="test")
+    texts = stream_texts(spec, text_column=options.text_column, encoding=options.encoding, required=False)
+    return Dataset(spec, [Example(text, "") for text in texts])
 
 
-def stream_texts(spec: str, *, text_column: str | None = None, encoding: str | None = None) -> Iterator[str]:
-    """The texts that are not blank. A file needs no labels, and is never held in memory."""
+def stream_texts(
+    spec: str, *, text_column: str | None = None, encoding: str | None = None, required: bool = True
+) -> Iterator[str]:
+    """The texts that are not blank. A file needs no labels, and is never held in memory.
+
+    Unless `text_column` is `required`, a file that lacks it is read by the usual names.
+    """
     match parse_spec(spec):
         case FileSpec(path):
             with open_table(path, encoding=encoding, expected=_given(text_column)) as table:
-                column = find_text_column(table, text_column)
+                column = find_text_column(table, text_column if required else _if_present(table, text_column))
                 yield from filter(str.strip, (_text(table, row, column) for row in table.rows))
         case CorpusSpec(corpus, split, task):
             yield from filter(str.strip, (example.text for example in corpus.read(split or "train", task)))

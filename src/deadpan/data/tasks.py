@@ -56,6 +56,7 @@ class TrainingData:
     normaliser: Normaliser
     arabic_share: float
     languages: tuple[Language, ...]
+    held_out_keys: frozenset[str] = frozenset()  # of dev, test and the excluded texts
 
 
 def prepare(
@@ -120,6 +121,7 @@ def prepare(
         normaliser=cleaner.normaliser,
         arabic_share=arabic_share(target_set.texts),
         languages=languages_of(target_set.texts),
+        held_out_keys=frozenset(cleaner.keys_of(held_out)),
     )
 
 

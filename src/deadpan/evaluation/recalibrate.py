@@ -10,18 +10,21 @@ from deadpan.atomic import whole_folder
 from deadpan.data.datasets import Dataset
 from deadpan.errors import DeadpanError
 from deadpan.evaluation.calibrate import ThresholdMetric, calibrate
-from deadpan.evaluation.scoring import score_rows
+from deadpan.evaluation.metrics import measure
+from deadpan.evaluation.scoring import Scored, score_rows
+from deadpan.model.contents import record_contents
 from deadpan.model.detector import Detector
 
 log = logging.getLogger(__name__)
 
 _FEWEST_ROWS, _ENOUGH_ROWS = 5, 30  # of each class
+_ENCODER_FILES = ("config.json", "tokenizer_config.json")
 
 
 def recalibrate(
     detector: Detector, dataset: Dataset, out: Path, *, positive_label: str | None, metric: ThresholdMetric
 ) -> None:
-    """Write a copy of the detector to `out`, with what prediction needs of its folder."""
+    """Write a copy of the detector to `out`, without its logs."""
     if out.exists() and (out.is_file() or any(out.iterdir()) or out.resolve() == Path.cwd()):
         raise DeadpanError(f"{out} is already in use. Give --out a new folder.")
     manifest, labels = detector._manifest, detector._label_set()
@@ -32,18 +35,33 @@ def recalibrate(
         raise DeadpanError(f"{scarcest}, and calibrating needs at least {_FEWEST_ROWS}. Label more.")
     if counts.min() < _ENOUGH_ROWS:
         log.warning("%s. With under %d, the result is rough.", scarcest, _ENOUGH_ROWS)
+    _check_ranking(scored, dataset.name, has_positive=labels.has_positive)
 
     logits = manifest.heads[0].calibration.logits(scored.probabilities)
     calibration = calibrate(logits, scored.truth, has_positive=labels.has_positive, threshold_metric=metric)
     made = {"data": dataset.name, "rows": dict(zip(labels.names, counts.tolist(), strict=True))}
     noted = manifest.model_copy(update={"provenance": manifest.provenance | {"recalibrated": made}})
     with whole_folder(out) as draft:
-        for name in manifest.sizes:
+        for name in {
+            *manifest.sizes,
+            *(name for name in _ENCODER_FILES if (detector._folder / name).exists()),
+        }:
             shutil.copyfile(detector._folder / name, draft / name)
         noted.calibrated(calibration).write(draft)
+        record_contents(draft)
     if calibration.threshold is not None:
         log.info(
             "Scores now assume that %.0f%% of texts are %s. The threshold was %.3f, and is %.3f.",
             *(100 * scored.truth.mean(), labels.names[1], detector.threshold, calibration.threshold),
         )
     log.info("Saved the detector in %s.", out)
+
+
+def _check_ranking(scored: Scored, name: str, *, has_positive: bool) -> None:
+    auc = measure(scored.truth, scored.chosen, scored.probabilities, has_positive=has_positive)["auc"] or 0.0
+    if auc <= 0.5:
+        raise DeadpanError(
+            f"The model ranks {name} no better than chance (AUC {auc:.2f}), which calibrating cannot mend. "
+            "Check which label means sarcastic, or train a detector on your own texts."
+        )
+    log.info("The model's AUC on these rows is %.2f, which calibrating does not change.", auc)

@@ -123,9 +123,10 @@ class Detector:
 
     def _warning(self, text: str) -> str | None:
         known = self._manifest.languages
-        if not known or "other" in known or language_of(text) in (None, *known):
+        if not known or language_of(text) in (None, *known):
             return None
-        return f"the text does not seem to be in {' or '.join(known)}, so its score means little"
+        named = "a language that the model knows" if "other" in known else " or ".join(known)
+        return f"the text does not seem to be in {named}, so its score means little"
 
     def _head(self, task: str | None) -> Head:
         if task is not None and task not in self.tasks:

@@ -14,7 +14,7 @@ import numpy as np
 from pydantic import BaseModel, JsonValue
 
 from deadpan.atomic import whole_file
-from deadpan.data.specs import FileSpec, parse_spec
+from deadpan.data.specs import CorpusSpec, FileSpec, parse_spec
 from deadpan.errors import DeadpanError
 from deadpan.evaluation.metrics import Answers
 from deadpan.model.calibration import Floats
@@ -34,11 +34,8 @@ class Cell:
 
     @cached_property
     def name(self) -> str:
-        """It follows from the settings and the files' contents, so no cell is ever stale."""
-        identity = {name: each for name, each in self.settings.items() if name not in HARDWARE_SETTINGS}
-        for name in identity.keys() & _DATA_SETTINGS:
-            identity[name] = [_content(spec) for spec in np.atleast_1d(identity[name]).tolist()]
-        digest = hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()
+        """It follows from the settings and the contents of the files that they name."""
+        digest = hashlib.sha256(json.dumps(_identity(self.settings), sort_keys=True).encode()).hexdigest()
         part = f"seed{self.settings['seed']}" if self.tested else "trial"
         return f"{re.sub('[^a-z0-9]+', '-', self.system.lower()).strip('-')}-{part}-{digest[:10]}"
 
@@ -60,19 +57,37 @@ def _flat(settings: Mapping[str, Any], prefix: str = "") -> dict[str, str]:
     return flat
 
 
+def _identity(settings: Mapping[str, Any]) -> dict[str, Any]:
+    identity = {name: each for name, each in settings.items() if name not in HARDWARE_SETTINGS}
+    for name, each in identity.items():
+        if name in _DATA_SETTINGS:
+            identity[name] = [_content(spec) for spec in np.atleast_1d(each).tolist()]
+        elif name in ("encoder", "word_vectors") and (path := Path(each)).exists():
+            identity[name] = [_digest(file) for file in sorted([path, *path.glob("*")]) if file.is_file()]
+        elif name == "pretrain":
+            identity[name] = _identity(each)
+    return identity
+
+
 def _content(spec: str) -> str:
     match parse_spec(spec):
         case FileSpec(path, column):
             if not path.is_file():
                 raise DeadpanError(f"A study reads {spec} many times, so it cannot be a pipe. Give a file.")
-            status = path.stat()
-            return f"{_digest(path.resolve(), status.st_mtime_ns, status.st_size)}@{column}"
+            return f"{_digest(path)}@{column}"
+        case CorpusSpec(corpus) if corpus.optional_train_file and corpus.holds_out("test"):
+            return f"{spec} with {corpus.optional_train_file}"
         case _:
             return spec
 
 
+def _digest(path: Path) -> str:
+    status = path.stat()
+    return _digest_of_version(path.resolve(), status.st_mtime_ns, status.st_size)
+
+
 @cache
-def _digest(path: Path, *version: int) -> str:
+def _digest_of_version(path: Path, *version: int) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 

@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
+from deadpan.data.datasets import ReadOptions, load_dataset
 from deadpan.data.specs import CorpusSpec, parse_spec
 from deadpan.errors import DeadpanError
 from deadpan.studies.study import Settings, Study, System, Table
 from deadpan.studies.trials import trials_for
-from deadpan.training.config import TrainConfig, validated
+from deadpan.text.ekphrasis import is_ekphrasis
+from deadpan.training.config import TrainConfig, merged, validated
 from deadpan.training.defaults import unused_by, with_method
 
 _TEST_SHARE = 0.2
@@ -24,7 +26,7 @@ def comparison(settings: Settings, methods: Sequence[str], *, seeds: int, trials
     given: dict[str, Any] = {
         name: value for name, value in config.model_dump(mode="json").items() if name in settings
     }
-    given = {"split_seed": 0, **_test_set(config), **given}
+    given = merged({"split_seed": 0}, _test_set(config), _folding(config), given)
     usual = (
         ["sequential", "mtl", "mtl-lo", "ant", "loant"] if config.source else ["mtl"] if config.aux else []
     )
@@ -49,6 +51,13 @@ def method_system(method: str, settings: Settings, *, seeds: int, trials: int) -
     own = {name: value for name, value in settings.items() if name not in unused} | {"method": method}
     with_method(validated(TrainConfig, own))
     return System(name=method, settings=own, seeds=seeds, trials=trials_for(method, trials, own))
+
+
+def _folding(config: TrainConfig) -> Settings:
+    """A source that turns `fold` on does so for every method, or their duplicates and splits would differ."""
+    options = ReadOptions(config.text_column, config.label_column, config.encoding, columns_required=False)
+    folded = any(is_ekphrasis(load_dataset(spec, options).texts) for spec in config.source)
+    return {"normaliser": {"fold": True}} if folded else {}
 
 
 def _test_set(config: TrainConfig) -> Settings:

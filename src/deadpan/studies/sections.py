@@ -78,6 +78,8 @@ def recommendation(table: Table, found: Standings) -> Iterator[str]:
         outcome = verdict(lead, len(found) - 1)
         reason += f". Against {table.reference} that is {_spread(lead, '+')}: {outcome}"
         choice = best if outcome == "better" else reference
+    elif best is not reference and reference.runs:
+        choice, reason = reference, f"{reason}, but no run of it can be paired with one of {table.reference}"
     unfinished = any(len(each.runs) + each.diverged < each.system.seeds for each in found.values())
     heading = f"Recommended{' so far' * unfinished}: {markup.plain(choice.system.name)}."
     yield f"**{heading}** {markup.plain(reason)}."

@@ -26,9 +26,8 @@ class System:
 
     def trial_cells(self) -> list[Cell]:
         base = self.tuned_under or self.settings
-        return [
-            Cell(self.name, merged(base, trial, {"seed": TRIAL_SEED}), tested=False) for trial in self.trials
-        ]
+        owner = base["method"] if self.tuned_under else self.name
+        return [Cell(owner, merged(base, trial, {"seed": TRIAL_SEED}), tested=False) for trial in self.trials]
 
     def seed_cells(self, trial: Settings) -> list[Cell]:
         return [

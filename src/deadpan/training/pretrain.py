@@ -3,7 +3,7 @@
 import json
 import logging
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace
 from functools import lru_cache
 from itertools import chain, islice
@@ -17,7 +17,7 @@ from transformers import AutoModelForMaskedLM
 from deadpan.data.datasets import stream_texts
 from deadpan.errors import DeadpanError
 from deadpan.text.language import arabic_share
-from deadpan.text.normaliser import Normaliser
+from deadpan.text.normaliser import Normaliser, duplicate_key
 from deadpan.training.config import PretrainConfig
 from deadpan.training.defaults import encoder_for, filled, with_encoder
 from deadpan.training.encoders.hub import load_pretrained, quietly
@@ -42,11 +42,14 @@ def pretrain(config: PretrainConfig, out: Path, *, resume: bool, overwrite: bool
         return losses if hardware.leads else None
 
 
-def pretrain_on(hardware: Hardware, config: PretrainConfig, workspace: Workspace) -> dict[str, float]:
+def pretrain_on(
+    hardware: Hardware, config: PretrainConfig, workspace: Workspace, held_out_keys: Set[str] = frozenset()
+) -> dict[str, float]:
+    """`held_out_keys` are the duplicate keys of texts that a later stage is judged on."""
     if not config.data:
         raise DeadpanError("There is no text to pre-train on. Give a file or a corpus name.")
     hardware.from_leader(workspace.check)
-    texts = _long_texts(config)
+    texts = (text for text in _long_texts(config) if duplicate_key(text) not in held_out_keys)
     first = list(islice(texts, 1000))
     config = filled(config, encoder=encoder_for(arabic_share(first)), head_learning_rate=1e-3)
     torch.manual_seed(config.seed)

@@ -63,7 +63,9 @@ def fit_detector(
     if pretraining:
         adapted = workspace.path / "pretrained"
         if not hardware.from_leader(adapted.exists):
-            pretrain_on(hardware, pretraining, Workspace(adapted, resume=True, overwrite=False))
+            pretrain_on(
+                hardware, pretraining, Workspace(adapted, resume=True, overwrite=False), data.held_out_keys
+            )
         config = config.model_copy(update={"encoder": str(adapted), "revision": None})
         encoder = _seeded_encoder(config, data.tasks[0], workspace)
 

@@ -10,11 +10,11 @@ from pydantic import JsonValue
 
 from deadpan.atomic import whole_file, whole_folder
 from deadpan.errors import DeadpanError
+from deadpan.model.contents import CONTENTS_FILE, files_in, record_contents
 from deadpan.training.monitor import LOGS
 
 TEACHER_SCORES = "teachers.sqlite"
 _RUN_FILE = "run.json"
-_CONTENTS_FILE = "deadpan-files.txt"  # what --overwrite may delete
 # A run may resume with other values of these. They say how it computes, or where its hashed data lies.
 _FREE_SETTINGS = {"device", "precision", "accumulate", "checkpointing", "cache", "quantise", "patience"}
 _FREE_SETTINGS |= {"compact", "data", "source", "aux", "dev", "test", "exclude", "unlabelled", "teachers"}
@@ -69,7 +69,7 @@ class Workspace:
             yield draft
             if (self.path / LOGS).exists():
                 shutil.copytree(self.path / LOGS, draft / LOGS)
-            (draft / _CONTENTS_FILE).write_text("\n".join(_files(draft)) + "\n", encoding="utf-8")
+            record_contents(draft)
             self._check_out()  # hours may have passed
         shutil.rmtree(self.path)
 
@@ -84,11 +84,11 @@ class Workspace:
             )
         if self.out.is_file():
             raise DeadpanError(f"{self.out} is a file. Give --out a new or empty folder.")
-        contents = self.out / _CONTENTS_FILE
+        contents = self.out / CONTENTS_FILE
         ours = (
-            [_CONTENTS_FILE, *contents.read_text(encoding="utf-8").splitlines()] if contents.exists() else []
+            [CONTENTS_FILE, *contents.read_text(encoding="utf-8").splitlines()] if contents.exists() else []
         )
-        if others := [name for name in _files(self.out) if name not in ours]:
+        if others := [name for name in files_in(self.out) if name not in ours]:
             raise DeadpanError(
                 f"{self.out} holds files that Deadpan did not write, such as {others[0]}. "
                 "Give --out a new or empty folder."
@@ -97,7 +97,3 @@ class Workspace:
             raise DeadpanError(
                 f"{self.out} already holds a model. Replace it with --overwrite, or change --out."
             )
-
-
-def _files(folder: Path) -> list[str]:
-    return sorted(file.relative_to(folder).as_posix() for file in folder.rglob("*") if not file.is_dir())

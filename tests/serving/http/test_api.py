@@ -107,6 +107,7 @@ def test_waiting_requests_share_a_call_and_a_full_queue_says_when_to_retry(held,
         refused = post(client, "predict", texts=["one more"])
         assert (refused.status_code, refused.headers["Retry-After"]) == (503, "1")
         assert client.get("/healthz").json() == {"status": "ok"}  # while the model is stuck
+        assert client.head("/healthz").status_code == 200
         held.release.set()
 
     scores = [answer.result().json()["predictions"][0]["score"] for answer in answers]

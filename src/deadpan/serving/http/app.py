@@ -46,6 +46,7 @@ def make_app(detector: Detector, access: Access, queue_size: int) -> FastAPI:
     async def page() -> FileResponse:
         return FileResponse(PAGE / "index.html")
 
+    @app.head("/healthz", include_in_schema=False)
     @app.get("/healthz")
     async def health() -> Health:
         """Answers once the model is loaded, however busy it is."""

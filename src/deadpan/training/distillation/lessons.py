@@ -11,7 +11,7 @@ import numpy as np
 
 from deadpan.data.cleaning import Cleaner, choose_normaliser
 from deadpan.data.datasets import Dataset, Example, ReadOptions, load_dataset, load_excluded, stream_texts
-from deadpan.data.labels import LabelSet, match_labels
+from deadpan.data.labels import LabelSet, label_key, match_labels, polarity
 from deadpan.data.specs import CorpusSpec, parse_spec
 from deadpan.data.splits import hold_out
 from deadpan.data.tasks import Split, Task, TrainingData
@@ -45,8 +45,10 @@ def read_lessons(config: DistillConfig, labels: LabelSet) -> Lessons:
     """Each labelled set gives its share of dev, unless a dev set is named."""
     if not config.data:
         raise DeadpanError("There is no labelled data. Give a file or corpus; a student is calibrated on it.")
-    options = ReadOptions(config.text_column, config.label_column, config.encoding, columns_required=False)
-    labelled = [load_dataset(spec, options) for spec in config.data]
+    # As in training, the first set must have the named columns, and the others use them where present.
+    required = ReadOptions(config.text_column, config.label_column, config.encoding)
+    options = replace(required, columns_required=False)
+    labelled = [load_dataset(spec, options if at else required) for at, spec in enumerate(config.data)]
     unlabelled = [_sample(spec, config) for spec in config.unlabelled]
     dev = [load_dataset(spec, options, default_split="dev") for spec in config.dev]
     excluded = [*config.exclude, *_own_tests([*config.data, *config.unlabelled])]
@@ -66,7 +68,7 @@ def read_lessons(config: DistillConfig, labels: LabelSet) -> Lessons:
         train.append(cleaner.clean(each, held_out=[*held_out, *dev], trained_on=train))
 
     def pooled(datasets: Sequence[Dataset]) -> Split:
-        classes = [match_labels(each, labels, positive_label=config.positive_label) for each in datasets]
+        classes = [match_labels(each, labels, positive_label=_positive(each, config)) for each in datasets]
         return Split(
             [text for each in datasets for text in each.texts], [c for each in classes for c in each]
         )
@@ -98,14 +100,22 @@ def taught(lessons: Lessons, teachers: Teachers, label_weight: float, store: Pat
         test=None,
         normaliser=lessons.normaliser,
         arabic_share=arabic_share(raw),
-        languages=languages_of(raw),
+        languages=tuple(each for each in languages_of(raw) if each in teachers.languages),
     )
+
+
+def _positive(dataset: Dataset, config: DistillConfig) -> str | None:
+    """Labels that speak for themselves, such as 0 and 1, need no `positive_label` that they do not hold."""
+    keys = {label_key(example.label) for example in dataset.examples}
+    unclear = None in map(polarity, keys) or label_key(config.positive_label or "") in keys
+    return config.positive_label if unclear else None
 
 
 def _sample(spec: str, config: DistillConfig) -> Dataset:
     """A reservoir sample, so that a file of any size will do."""
     lots, kept = random.Random(config.seed), list[str]()
-    for seen, text in enumerate(stream_texts(spec, text_column=config.text_column, encoding=config.encoding)):
+    texts = stream_texts(spec, text_column=config.text_column, encoding=config.encoding, required=False)
+    for seen, text in enumerate(texts):
         if seen < config.most_unlabelled:
             kept.append(text)
         elif (place := lots.randrange(seen + 1)) < config.most_unlabelled:
@@ -114,10 +124,11 @@ def _sample(spec: str, config: DistillConfig) -> Dataset:
 
 
 def _own_tests(specs: Sequence[str]) -> list[str]:
-    corpora = [
-        each.corpus for each in map(parse_spec, specs) if isinstance(each, CorpusSpec) and not each.split
+    return [
+        f"{each.corpus.name}:test"
+        for each in map(parse_spec, specs)
+        if isinstance(each, CorpusSpec) and each.split in (None, "train") and each.corpus.holds_out("test")
     ]
-    return [f"{corpus.name}:test" for corpus in corpora if corpus.holds_out("test")]
 
 
 def _hash(content: object) -> str:

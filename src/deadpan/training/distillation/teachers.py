@@ -36,19 +36,21 @@ class Teachers:
                     f"{folder} has the labels {', '.join(labels.names)}, and {folders[0]} has "
                     f"{', '.join(self.labels.names)}. Give teachers of one task."
                 )
+        self.languages = {each for one in self._detectors.values() for each in one._manifest.languages}
         self.fingerprints = [_fingerprint(detector) for detector in self._detectors.values()]
 
     def probabilities(self, texts: Sequence[str], store: Path) -> Floats:
         """(texts, classes), from the mean of the teachers' logits. `store` keeps them for a later run."""
         languages = [language_of(text) for text in texts]
-        known = {each for detector in self._detectors.values() for each in detector._manifest.languages}
         summed, voices = np.zeros((len(texts), len(self.labels.names))), np.zeros((len(texts), 1))
         store.parent.mkdir(parents=True, exist_ok=True)
         with closing(sqlite3.connect(store, timeout=600)) as database, progress_bar() as progress:
             database.execute("CREATE TABLE IF NOT EXISTS scores (key BLOB PRIMARY KEY, probabilities TEXT)")
             for folder, detector in self._detectors.items():
                 own = detector._manifest.languages
-                rows = [row for row, each in enumerate(languages) if each in own or each not in known]
+                rows = [
+                    row for row, each in enumerate(languages) if each in own or each not in self.languages
+                ]
                 log.info("%s is scoring %s texts.", folder, f"{len(rows):,}")
                 starts = range(0, len(rows), _CHUNK)
                 for start in progress.track(starts, description="Teaching"):
