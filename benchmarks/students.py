@@ -1,4 +1,4 @@
-"""One bilingual student against one for each language, with the same steps and size limit in all.
+"""The teachers, and one bilingual student against one for each language with the same steps in all.
 
 python -m benchmarks.students
 
@@ -9,17 +9,30 @@ their training splits, so that their test splits stay unseen.
 from pathlib import Path
 from typing import Any
 
+from sklearn.metrics import roc_auc_score
+
 from benchmarks.results import write_result
 from deadpan import Detector
 from deadpan.data.datasets import load_dataset
+from deadpan.data.labels import polarity
+from deadpan.evaluation.intervals import bootstrap
 from deadpan.evaluation.report import evaluate
 from deadpan.training.config import DistillConfig, read_toml, validated
 from deadpan.training.distillation.run import distill
 from deadpan.training.distillation.student import ENGLISH_STUDENT
+from deadpan.training.distillation.teachers import Teachers
 
 LEFT_OUT = {"english": "semeval18:train", "arabic": "idat:train"}
+ENGLISH, ARABIC, WORDS = (f"build/teacher-{name}" for name in ("english", "arabic", "arabic-words"))
+TEACHERS = {
+    "RoBERTa-base": ("english", [ENGLISH]),
+    "XLM-R-base": ("arabic", [ARABIC]),
+    "TF-IDF": ("arabic", [WORDS]),
+    "XLM-R-base and TF-IDF": ("arabic", [ARABIC, WORDS]),
+}
 CHANGES = {
     "english": {
+        "teachers": [ENGLISH],
         "data": ["isarcasmeval", "loant-isarcasm", "built-in/written-english.csv"],
         "unlabelled": ["ghosh", "isarcasmeval@rephrased"],
         "encoder": ENGLISH_STUDENT,
@@ -27,6 +40,7 @@ CHANGES = {
         "vocabulary": None,
     },
     "arabic": {
+        "teachers": [ARABIC, WORDS],
         "data": ["arsarcasm-v2", "isarcasmeval-ar@rephrased", "built-in/written-arabic.csv"],
         "unlabelled": ["arabic-sentiment"],
         "vocabulary": 20_000,
@@ -36,7 +50,7 @@ CHANGES = {
 
 def _student(language: str) -> Path:
     out, recipe = Path(f"build/student-{language}"), read_toml("built-in/student.toml")
-    own = {"teachers": [f"build/teacher-{language}"], "max_steps": recipe["max_steps"] // 2}
+    own = {"max_steps": recipe["max_steps"] // 2}
     if not out.exists():
         config = validated(DistillConfig, recipe | own | CHANGES[language])
         distill(config, out, resume=True, overwrite=False)
@@ -52,10 +66,21 @@ def _measured(folder: Path, *languages: str) -> dict[str, Any]:
     return figures
 
 
+def _together(language: str, folders: list[str]) -> dict[str, Any]:
+    rows = load_dataset(LEFT_OUT[language])
+    truth = [polarity(row.label) for row in rows.examples]
+    scores = Teachers(folders, "auto").probabilities(rows.texts, Path("build/left-out-scores"))[:, 1]
+    intervals = bootstrap(
+        lambda counts: {"auc": roc_auc_score(truth, scores, sample_weight=counts)}, rows=len(truth)
+    )
+    return {language: {"n": len(truth), "auc": roc_auc_score(truth, scores), "intervals": intervals}}
+
+
 def main() -> None:
+    teachers = {name: _together(*each) for name, each in TEACHERS.items()}
     students = {f"{each.title()} alone": _measured(_student(each), each) for each in LEFT_OUT}
     students["Bilingual"] = _measured(Path("build/student"), *LEFT_OUT)
-    figures = {"seed": 0, "left_out": LEFT_OUT, "students": students}
+    figures = {"seed": 0, "left_out": LEFT_OUT, "teachers": teachers, "students": students}
     write_result("students", "python -m benchmarks.students", figures)
 
 

@@ -44,7 +44,7 @@ def scores() -> str:
             rows.append(
                 [*lead, sections.TITLES[metric], score(metric, test["built_in"]["floor"][metric]), *rivals]
             )
-    header = ["Test set", "Rows", "Metric", "Floor", "Built-in", "TF-IDF", "Teacher"]
+    header = ["Test set", "Rows", "Metric", "Floor", "Built-in", "TF-IDF", "Base-size teacher"]
     return f"{table(header, rows)}\n\n{source(result)}"
 
 
@@ -98,15 +98,16 @@ def mixtures() -> str:
 
 def students() -> str:
     result = read_result("students")
+    models = {f"Teacher: {name}": each for name, each in result["teachers"].items()}
+    models |= {f"Student: {name}, {each['megabytes']} MB": each for name, each in result["students"].items()}
     rows = [
         [
             name,
-            f"{each['megabytes']} MB",
             *(with_interval("auc", each[test]) if test in each else "" for test in result["left_out"]),
         ]
-        for name, each in result["students"].items()
+        for name, each in models.items()
     ]
-    return f"{table(['Student', 'Size', 'AUC on SemEval-18', 'AUC on IDAT'], rows)}\n\n{source(result)}"
+    return f"{table(['Model', 'AUC on SemEval-18', 'AUC on IDAT'], rows)}\n\n{source(result)}"
 
 
 TABLES = {
