@@ -41,7 +41,12 @@ CHANGES = {
     },
     "arabic": {
         "teachers": [ARABIC, WORDS],
-        "data": ["arsarcasm-v2", "isarcasmeval-ar@rephrased", "built-in/written-arabic.csv"],
+        "data": [
+            "arsarcasm-v2",
+            "isarcasmeval-ar@rephrased",
+            "built-in/written-arabic.csv",
+            "built-in/written-arabic-events.csv",
+        ],
         "unlabelled": ["arabic-sentiment"],
         "vocabulary": 20_000,
     },

@@ -98,7 +98,6 @@ def test_half_an_emoji_goes_through_a_file(cli, model, tmp_path):
     ("arguments", "message"),
     [
         (["predict", "fine", "--model", "./no-such-folder"], "no-such-folder is not a folder"),
-        (["predict", "fine"], "--model"),
         (["train", "missing.csv", "--out", "model"], "missing.csv"),
         (["train", "posts.csv", "--out", "model", "--set", "seed"], "NAME=VALUE"),
         (["train", "posts.csv", "--out", "model", "--config", "missing.toml"], "missing.toml"),

@@ -12,7 +12,7 @@ ROWS = ["0.9,1"] * 30 + ["0.2,1"] * 10 + ["0.6,0"] * 5 + ["0.1,0"] * 55 + ["?,0"
 
 @pytest.fixture(autouse=True)
 def _fake_model_and_data(monkeypatch, tmp_path):
-    monkeypatch.setattr(Detector, "load", lambda path, *, device: FakeDetector())
+    monkeypatch.setattr(Detector, "load", lambda path, **options: FakeDetector())
     monkeypatch.chdir(tmp_path)
     Path("test.csv").write_text("\n".join(["text,label", *ROWS]))
 

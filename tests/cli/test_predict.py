@@ -38,7 +38,7 @@ class FakeDetector:
 
 @pytest.fixture(autouse=True)
 def _fake_detector_in_an_empty_folder(monkeypatch, tmp_path):
-    monkeypatch.setattr(Detector, "load", lambda path, device: FakeDetector())
+    monkeypatch.setattr(Detector, "load", lambda path, **options: FakeDetector())
     monkeypatch.chdir(tmp_path)
 
 
@@ -186,7 +186,7 @@ def test_mark_file_converts_and_reports_progress():
 
 
 def test_awkward_cells_keep_their_rows_under_a_real_model():
-    detector = Detector(Path(__file__).parents[1] / "formats" / "model-v1", "cpu", 1)
+    detector = Detector(Path(__file__).parents[1] / "formats" / "model-v1", "cpu", 1, None)
     errors = [
         ("oh great " * 2000, None),
         ("null", None),

@@ -35,7 +35,14 @@ def edit_manifest(folder, change):
 
 
 def test_the_public_names_are_these():
-    assert sorted(deadpan.__all__) == ["DeadpanError", "Detector", "Prediction", "train"]
+    assert sorted(deadpan.__all__) == [
+        "DeadpanError",
+        "Detector",
+        "Explanation",
+        "Prediction",
+        "WordEffect",
+        "train",
+    ]
     assert all(getattr(deadpan, name).__name__ == name for name in deadpan.__all__)
 
 

@@ -254,3 +254,10 @@ def test_long_input_takes_linear_time(opening, unit):
     start = time.process_time()
     duplicate_key(fold(text))
     assert time.process_time() - start < 3  # a quadratic rule takes minutes
+
+
+@pytest.mark.parametrize(
+    "text", ["Fine, thanks https://example.com/a", "www.example.org Fine, thanks", "Fine <url> , thanks"]
+)
+def test_links_can_be_dropped_without_trace(text):
+    assert Normaliser(drop_links=True)(text) == "Fine, thanks" != normalise(text)

@@ -9,7 +9,7 @@ from deadpan.text.ekphrasis import restore
 from deadpan.text.emoji import spell_out
 from deadpan.text.folding import expand_contractions, fold, unstretch
 from deadpan.text.hashtags import MARKERS, split_hashtags
-from deadpan.text.references import drop_masks, mask_references
+from deadpan.text.references import drop_link_masks, drop_masks, mask_references
 
 _MOST_PASSES = 8
 _ECHO = re.compile(r"(..)\1")  # in every elongation, and quicker to look for
@@ -23,12 +23,14 @@ class Normaliser(BaseModel):
 
     `marker_hashtags` are removed without trace, in any case and however stretched.
     `fold` also removes what ekphrasis does, for a model that sees both raw and ekphrasis-prepared text.
+    `drop_links` hides that a post had a link, which says more of its corpus than of its tone.
     """
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     marker_hashtags: tuple[str, ...] = MARKERS
     fold: bool = False
+    drop_links: bool = False
 
     def __call__(self, text: str) -> str:
         # One rule can uncover work for another, as in "&l\u200bt;user>". The limit keeps the time linear.
@@ -41,6 +43,8 @@ class Normaliser(BaseModel):
     def _one_pass(self, text: str) -> str:
         text = simplify(spell_out(unescape(text)))  # emoji first: their joiners are invisible characters
         text = mask_references(restore(_single_spaced(text)))
+        if self.drop_links:
+            text = drop_link_masks(text)
         text = split_hashtags(text, self.marker_hashtags, lower=self.fold)
         if _ECHO.search(text):
             text = _ELONGATION.sub(r"\1\1\1", text)

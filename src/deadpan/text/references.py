@@ -16,7 +16,8 @@ _LINK = re.compile(
 _NAME_LETTER = r"[^\W\u0600-\u06ff]"
 _NAME = rf"(?:{_NAME_LETTER}+|\w+)"
 _MENTIONS = re.compile(rf"@(?<!{_NAME_LETTER}@){_NAME}(?: ?@{_NAME})*")  # not an e-mail address's @
-_MASKS = re.compile(rf"{MENTION}\b|\b{LINK}\b")
+_LINK_MASK = re.compile(rf"\b{LINK}\b")
+_MASKS = re.compile(rf"{MENTION}\b|{_LINK_MASK.pattern}")
 
 
 def mask_references(text: str) -> str:
@@ -28,6 +29,10 @@ def mask_references(text: str) -> str:
 def _as_word(mask: str, found: re.Match[str]) -> str:
     text, (start, end) = found.string, found.span()
     return " " * text[start - 1 : start].isalnum() + mask + " " * text[end : end + 1].isalnum()
+
+
+def drop_link_masks(text: str) -> str:
+    return _LINK_MASK.sub("", text) if LINK in text else text
 
 
 def drop_masks(text: str) -> str:
