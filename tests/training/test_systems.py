@@ -20,7 +20,7 @@ COMMANDS = re.findall(r"^\|.*`deadpan (train [^`]+)`", PAGE, re.MULTILINE)
 
 @pytest.fixture(autouse=True)
 def invented_corpora(monkeypatch):
-    def read(corpus, split, task=None):
+    def read(corpus, split, task=None, as_published=False):
         assert split in corpus.splits
         assert task in (None, *corpus.tasks)
         labels = ("literal", "sarcastic") if (task or corpus.tasks[0]) == "sarcasm" else ("this", "that")
