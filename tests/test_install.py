@@ -12,6 +12,7 @@ from deadpan import Detector
 from tests.tiny import SARCASTIC
 
 CHECKOUT = Path(__file__).parents[1]
+README_TEXTS = ["Oh great, another Monday", "يا سلام، زحمة من جديد"]
 
 
 def wheel(folder):
@@ -38,6 +39,9 @@ def test_the_base_install_predicts_without_torch(package, model, files, tmp_path
         json.loads(run("deadpan", "evaluate", files / "dev.csv", "--model", model, "--json").stdout)["n"]
         == 100
     )
+    built_in = run("deadpan", "predict", *README_TEXTS, "--format", "jsonl")
+    assert built_in.stderr == ""
+    assert [json.loads(line)["label"] for line in built_in.stdout.splitlines()] == ["sarcastic"] * 2
     assert "mt6" in run("deadpan", "presets").stdout
     assert "semeval18" in run("deadpan", "data").stdout
     refused = run("deadpan", "train", files / "target.csv", "--out", "new")

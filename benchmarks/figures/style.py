@@ -17,6 +17,8 @@ def score(metric: str, value: float) -> str:
 
 
 def with_interval(metric: str, report: Result) -> str:
+    if report[metric] is None or report["intervals"][metric] is None:
+        return "undefined"
     low, high = (score(metric, end) for end in report["intervals"][metric])
     return f"{score(metric, report[metric])} [{low}, {high}]"
 
@@ -29,7 +31,8 @@ def cpu(result: Result) -> str:
 
 
 def source(result: Result) -> str:
-    return f"From `{result['command']}`, on {result['hardware']['cores']} cores of an {cpu(result)}."
+    cores = result["hardware"]["cores"]
+    return f"From `{result['command']}`, on {cores} core{'s' * (cores > 1)} of an {cpu(result)}."
 
 
 def link(name: str, text: str) -> str:

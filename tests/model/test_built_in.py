@@ -1,0 +1,71 @@
+"""The detector that ships in the package."""
+
+import json
+import socket
+from pathlib import Path
+
+import pytest
+
+from benchmarks.behaviour import behaviour
+from benchmarks.results import read_result
+from deadpan import Detector
+from deadpan.model.detector import BUILT_IN
+from deadpan.training.config import read_toml
+
+ALLOWED_DATA = (
+    "ghosh",
+    "isarcasmeval",
+    "loant-isarcasm",
+    "arsarcasm-v2",
+    "arabic-sentiment",
+    "built-in/written-",
+)
+
+
+@pytest.fixture(scope="module")
+def detector():
+    return Detector.load(threads=1)
+
+
+def test_it_behaves_as_its_card_says(detector):
+    found, published = behaviour(detector), read_result("built-in")["behaviour"]
+    assert [len(tests) for tests in found.values()] == [7, 7]
+    for language, tests in found.items():
+        # Another CPU's rounding may move a sentence or two across the threshold.
+        assert tests == pytest.approx(published[language], abs=0.05)
+
+
+def test_it_is_small_and_comes_from_the_committed_recipe_and_allowed_data():
+    assert sum(path.stat().st_size for path in BUILT_IN.iterdir()) <= 50e6
+    made = json.loads((BUILT_IN / "deadpan.json").read_bytes())["provenance"]["config"]
+    recipe = read_toml("built-in/student.toml")
+    assert {name: made[name] for name in recipe} == recipe
+
+    used = recipe["data"] + recipe["unlabelled"]
+    for folder in recipe["teachers"]:
+        teacher = read_toml(f"built-in/{Path(folder).name}.toml")
+        used += [teacher["data"], *teacher.get("source", [])]
+    assert all(spec.startswith(ALLOWED_DATA) and ":" not in spec for spec in used)
+
+
+def test_mixed_texts_are_scored_and_other_languages_get_a_warning(detector):
+    texts = [
+        "Oh great, rain",
+        "يا سلام على المطر",
+        "Oh great, زحمة من جديد",
+        "Ну конечно, опять дождь",
+        "C'est encore une belle journée",
+    ]
+    found = detector.predict(texts)
+    assert all(each.label in ("literal", "sarcastic") for each in found)
+    assert [bool(each.warning) for each in found] == [False, False, False, True, True]
+
+
+def test_it_is_every_commands_default_and_opens_no_connection(cli, detector, tmp_path, monkeypatch):
+    monkeypatch.delattr(socket, "socket")
+    text = "Oh great, another Monday"
+    score = pytest.approx(detector.predict(text)[0].score)
+    assert json.loads(cli("predict", text, "--format", "jsonl").out)["score"] == score
+    assert json.loads(cli("explain", text, "--json").out)["prediction"]["score"] == score
+    (tmp_path / "posts.csv").write_text(f'text,label\n"{text}",1\nThe shop opens at nine.,0\n')
+    assert json.loads(cli("evaluate", tmp_path / "posts.csv", "--json").out)["accuracy"] == 1

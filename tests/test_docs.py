@@ -1,0 +1,31 @@
+import re
+
+import pytest
+
+from benchmarks.figures import PAGES, refreshed
+from deadpan.training.config import DistillConfig, PretrainConfig, TrainConfig
+
+
+def read(path):
+    return path.read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("page", PAGES, ids=str)
+def test_the_figures_are_those_of_the_result_files(page):
+    assert read(page) == refreshed(read(page)), "Run `python -m benchmarks.figures`."
+
+
+@pytest.mark.parametrize("page", PAGES, ids=str)
+def test_links_lead_somewhere(page):
+    for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", read(page)):
+        target = page.parent / file if file else page
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.+)", read(target), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]
+
+
+def test_every_setting_is_documented():
+    page = next(page for page in PAGES if page.name == "settings.md")
+    settings = {name for kind in (TrainConfig, PretrainConfig, DistillConfig) for name in kind.model_fields}
+    assert not settings - set(re.findall(r"`(\w+)`", read(page)))
