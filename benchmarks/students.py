@@ -9,13 +9,14 @@ their training splits, so that their test splits stay unseen.
 from pathlib import Path
 from typing import Any
 
-from sklearn.metrics import roc_auc_score
+import numpy as np
 
 from benchmarks.results import write_result
 from deadpan import Detector
 from deadpan.data.datasets import load_dataset
 from deadpan.data.labels import polarity
 from deadpan.evaluation.intervals import bootstrap
+from deadpan.evaluation.metrics import Answers
 from deadpan.evaluation.report import evaluate
 from deadpan.training.config import DistillConfig, read_toml, validated
 from deadpan.training.distillation.run import distill
@@ -73,12 +74,12 @@ def _measured(folder: Path, *languages: str) -> dict[str, Any]:
 
 def _together(language: str, folders: list[str]) -> dict[str, Any]:
     rows = load_dataset(LEFT_OUT[language])
-    truth = [polarity(row.label) for row in rows.examples]
-    scores = Teachers(folders, "auto").probabilities(rows.texts, Path("build/left-out-scores"))[:, 1]
-    intervals = bootstrap(
-        lambda counts: {"auc": roc_auc_score(truth, scores, sample_weight=counts)}, rows=len(truth)
-    )
-    return {language: {"n": len(truth), "auc": roc_auc_score(truth, scores), "intervals": intervals}}
+    truth = np.array([polarity(row.label) for row in rows.examples], int)
+    probabilities = Teachers(folders, "auto").probabilities(rows.texts, Path("build/left-out-scores"))
+    answers = Answers(truth, probabilities.argmax(axis=1), probabilities, has_positive=True)
+    auc = answers.measure(np.ones_like(truth))["auc"]
+    interval = bootstrap(answers.measure, rows=len(truth))["auc"]
+    return {language: {"n": len(truth), "auc": auc, "intervals": {"auc": interval}}}
 
 
 def main() -> None:
