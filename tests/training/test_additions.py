@@ -1,6 +1,8 @@
 """The settings that neither paper has."""
 
 import json
+import logging
+import re
 
 import pytest
 import torch
@@ -61,3 +63,34 @@ def test_excluded_texts_stay_out_and_the_split_seed_fixes_the_split(train, tmp_p
     assert made[0]["dev"]["n"] == pytest.approx(20, abs=1)
     assert made[0]["data_sha256"] == made[1]["data_sha256"]
     assert made[0]["config"]["learning_rate"] == 5e-4
+
+
+def test_near_copies_of_test_texts_stay_out_of_target_and_source_when_asked(train, tmp_path, caplog):
+    caplog.set_level(logging.INFO)
+    held = "what a treat to queue ninety minutes for one cold coffee"
+    test = tiny.write_csv(tmp_path / "test.csv", [(held, "sarcastic"), ("a calm day", "literal")])
+    target = [*tiny.posts(60), (f"{held} again", "sarcastic"), ("what a treat to sleep in", "literal")]
+    source = [*tiny.posts(60, opening="my"), (f"wow {held}", "sarcastic"), (f"{held} friends", "literal")]
+    settings = {
+        "data": tiny.write_csv(tmp_path / "target.csv", target),
+        "source": tiny.write_csv(tmp_path / "source.csv", source),
+        "test": test,
+        "quantise": False,
+    }
+    kept = r"(target|source)\.csv: (\d+) rows"
+    train("kept", **settings)
+    assert re.findall(kept, caplog.text) == [("target", "62"), ("source", "62")]
+    caplog.clear()
+    train("dropped", drop_near_copies=True, **settings)
+    assert re.findall(kept, caplog.text) == [("target", "61"), ("source", "60")]
+
+
+def test_the_recorded_time_includes_the_steps_before_a_stop(train, tmp_path, monkeypatch, stop_at):
+    steps, step = [], Trainer.step
+    monkeypatch.setattr(Trainer, "step", lambda self, number: steps.append(number) or step(self, number))
+    monkeypatch.setattr("deadpan.training.loop.monotonic", lambda: len(steps))  # a second a step
+    settings = {"max_steps": 12, "check_every": 4, "patience": 0, "quantise": False}
+    with stop_at(6):
+        train(**settings)
+    train(resume=True, **settings)
+    assert json.loads((tmp_path / "model/deadpan.json").read_bytes())["provenance"]["training_seconds"] == 12

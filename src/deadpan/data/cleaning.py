@@ -7,6 +7,7 @@ from functools import cache
 from pydantic import ValidationError
 
 from deadpan.data.examples import Dataset, Example
+from deadpan.data.similar import find_originals
 from deadpan.data.splits import drop_duplicates
 from deadpan.errors import DeadpanError
 from deadpan.text.ekphrasis import is_ekphrasis
@@ -37,8 +38,9 @@ def choose_normaliser(overrides: Mapping[str, object], datasets: Sequence[Datase
 class Cleaner:
     """Normalises each distinct text once, however many data sets hold it."""
 
-    def __init__(self, normaliser: Normaliser) -> None:
+    def __init__(self, normaliser: Normaliser, *, drop_near_copies: bool = False) -> None:
         self.normaliser = normaliser
+        self._drops_near_copies = drop_near_copies
         self._normalise = cache(normaliser.__call__)
         self._key = cache(duplicate_key)
 
@@ -63,12 +65,14 @@ class Cleaner:
         ]
         filled = [row for row in rows if row.text]
         unseen = [row for row in filled if self._key(row.text) not in taken and row.group not in taken_groups]
-        kept, conflicts = drop_duplicates(unseen, self._key)
+        unlike = self._unlike(unseen, held_out) if self._drops_near_copies else unseen
+        kept, conflicts = drop_duplicates(unlike, self._key)
 
         dropped = {
             "empty after cleaning": len(rows) - len(filled),
             "also in another data set": len(filled) - len(unseen),
-            "duplicated": len(unseen) - len(kept),
+            "nearly a held-out text": len(unseen) - len(unlike),
+            "duplicated": len(unlike) - len(kept),
         }
         reasons = ", ".join(f"{count:,} {reason}" for reason, count in dropped.items() if count)
         if not kept:
@@ -78,3 +82,9 @@ class Cleaner:
             summary += f" ({conflicts:,} with conflicting labels: the majority wins, a tie drops all copies)"
         log.info(summary)
         return Dataset(dataset.name, kept)
+
+    def _unlike(self, rows: Sequence[Example], held_out: Sequence[Dataset]) -> list[Example]:
+        """The rows that are no near copy of a held-out text, directly or through one another."""
+        held = [self._normalise(text) for dataset in held_out for text in dataset.texts]
+        originals = find_originals([*held, *(row.text for row in rows)])[len(held) :]
+        return [row for row, original in zip(rows, originals, strict=True) if original >= len(held)]

@@ -70,6 +70,7 @@ def prepare(
     options: ReadOptions = USUAL,
     positive_label: str | None = None,
     normaliser: Mapping[str, object] = MappingProxyType({}),
+    drop_near_copies: bool = False,
     dev_share: float = 0.1,
     test_share: float = 0.0,
     seed: int = 0,
@@ -90,7 +91,8 @@ def prepare(
     excluded = [load_excluded(spec, options) for spec in exclude]
     source_sets = [load_dataset(spec, where_present) for spec in sources]
     auxiliary_sets = [load_dataset(spec, where_present) for spec in auxiliaries]
-    cleaner = Cleaner(choose_normaliser(normaliser, [target_set, *filter(None, [dev_set]), *source_sets]))
+    chosen = choose_normaliser(normaliser, [target_set, *filter(None, [dev_set]), *source_sets])
+    cleaner = Cleaner(chosen, drop_near_copies=drop_near_copies)
 
     # A corpus's own test split stays out of training even unasked, so that a later `evaluate` is honest.
     tested = [*filter(None, [test_set]), *excluded]

@@ -23,6 +23,7 @@ class Progress:
     best_step: int = 0
     best_merit: list[float] = field(default_factory=list)
     checks_since_best: int = 0
+    seconds: float = 0.0  # of the steps done, however often the run was stopped
 
 
 def save_checkpoint(
@@ -33,9 +34,12 @@ def save_checkpoint(
     for name, weight in weights.items():
         tensors[f"weight/{name}"] = weight
         tensors |= {f"{part}/{name}": value for part, value in optimiser.state.get(weight, {}).items()}
-    record = json.dumps({"format_version": CHECKPOINT_VERSION, **asdict(progress)})
+    record = {"format_version": CHECKPOINT_VERSION, **asdict(progress)}
+    # Beside the record, whose fields the format fixes. A checkpoint may lack it.
+    seconds = str(record.pop("seconds"))
+    metadata = {"deadpan": json.dumps(record), "seconds": seconds}
     with whole_file(path) as draft:
-        save_file({name: tensor.contiguous() for name, tensor in tensors.items()}, draft, {"deadpan": record})
+        save_file({name: tensor.contiguous() for name, tensor in tensors.items()}, draft, metadata)
 
 
 def load_checkpoint(
@@ -45,7 +49,7 @@ def load_checkpoint(
     parts: dict[str, Weights] = defaultdict(dict)
     try:
         with safe_open(path, "pt") as file:
-            record = json.loads(file.metadata()["deadpan"])
+            record, seconds = json.loads(file.metadata()["deadpan"]), float(file.metadata().get("seconds", 0))
             for key in file.keys():  # noqa: SIM118 (not a dict)
                 part, name = key.split("/", 1)
                 parts[part][name] = file.get_tensor(key)
@@ -64,4 +68,4 @@ def load_checkpoint(
             part: values[name].to(weight.device) for part, values in parts.items() if name in values
         }:
             optimiser.state[weight] = state
-    return Progress(**record), best
+    return Progress(**record, seconds=seconds), best

@@ -114,6 +114,7 @@ class TrainConfig(DetectorConfig):
     test: Name | None = None
     test_share: Share = 0.0
     split_seed: Seed | None = None
+    drop_near_copies: bool = False
 
     method: MethodName | None = None
     head: Literal["shared-private", "linear"] | None = None

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Set
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
+from time import monotonic
 from typing import NamedTuple
 
 import numpy as np
@@ -77,7 +78,7 @@ class Trainer:
         if checkpoint.exists():
             progress, best = load_checkpoint(checkpoint, self.weights, average.values, self.optimiser)
             log.info("Resuming %s after step %d.", job.name, progress.step)
-        interval = check_interval(job.steps, self.config)
+        interval, started = check_interval(job.steps, self.config), monotonic() - progress.seconds
         with Monitor(job.name, progress.step, job.steps, workspace if hardware.leads else None) as monitor:
             while progress.step < job.steps and not 0 < job.patience <= progress.checks_since_best:
                 values = self.step(progress.step)
@@ -94,6 +95,7 @@ class Trainer:
                     progress = Progress(progress.step, progress.step, validation.merit)
                 elif validation:
                     progress.checks_since_best += 1
+                progress.seconds = monotonic() - started
                 monitor.check(progress.step, validation.metrics if validation else {})
                 if hardware.leads:
                     save_checkpoint(checkpoint, progress, self.weights, best, average.values, self.optimiser)

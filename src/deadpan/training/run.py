@@ -14,6 +14,7 @@ from deadpan.data.datasets import Dataset, ReadOptions
 from deadpan.data.tasks import Split, Task, TrainingData, prepare
 from deadpan.errors import DeadpanError
 from deadpan.model.calibration import Calibration, Floats
+from deadpan.training.checkpoint import Progress
 from deadpan.training.config import PretrainConfig, TrainConfig, validated
 from deadpan.training.defaults import with_data, with_encoder, with_method
 from deadpan.training.encoders.base import Encoder
@@ -70,9 +71,8 @@ def fit_detector(
         encoder = _seeded_encoder(config, data.tasks[0], workspace)
 
     network = build_network(encoder, data.tasks, config, hardware)
-    started = monotonic()
-    best_step = _fit(network, data.tasks, config, workspace, dev=data.dev)
-    provenance |= {"best_step": best_step, "training_seconds": round(monotonic() - started, 1)}
+    progress = _fit(network, data.tasks, config, workspace, dev=data.dev)
+    provenance |= {"best_step": progress.best_step, "training_seconds": round(progress.seconds, 1)}
 
     logits = exact_logits(network, data.dev.texts)
     calibration, metrics = judge(logits, data.dev, data.tasks[0], config)
@@ -81,7 +81,7 @@ def fit_detector(
 
     if config.refit:
         del network, encoder
-        network = _refit(data, config, hardware, workspace, best_step)
+        network = _refit(data, config, hardware, workspace, progress.best_step)
     return Trained(network, calibration, logits, provenance)
 
 
@@ -112,6 +112,7 @@ def read_data(config: TrainConfig) -> TrainingData:
         options=ReadOptions(config.text_column, config.label_column, config.encoding),
         positive_label=config.positive_label,
         normaliser=config.normaliser,
+        drop_near_copies=config.drop_near_copies,
         dev_share=config.dev_share,
         test_share=config.test_share,
         seed=config.splitting_seed,
@@ -167,13 +168,13 @@ def _fit(
     dev: Split | None = None,
     steps: int | None = None,
     stop: int | None = None,
-) -> int:
-    """Returns the step whose weights dev chose."""
+) -> Progress:
     if config.method == "svm":
         from deadpan.training.encoders.svm import fit_svm  # scikit-learn is slow to import
 
+        started = monotonic()
         fit_svm(network, tasks[0].train, balance=config.balance, seed=config.seed)
-        return 0
+        return Progress(seconds=monotonic() - started)
     plan, hardware = make_plan(tasks, config, steps=steps), network.hardware
     log.info(
         "Training %s for %d steps, in %s on %s.",
@@ -186,7 +187,7 @@ def _fit(
         progress = Trainer(job, config, hardware).fit(workspace.path)
     if dev:
         log.info("Keeping step %d of the %d that ran.", progress.best_step, progress.step)
-    return progress.best_step
+    return progress
 
 
 def _refit(

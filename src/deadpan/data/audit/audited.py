@@ -7,9 +7,9 @@ from functools import cache
 import numpy as np
 
 from deadpan.data.audit.index import Integers
-from deadpan.data.audit.similar import find_originals
 from deadpan.data.examples import Dataset
 from deadpan.data.labels import LabelSet, find_labels, label_key, match_labels
+from deadpan.data.similar import find_originals
 from deadpan.text.normaliser import Normaliser, duplicate_key
 
 

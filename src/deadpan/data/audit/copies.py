@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from deadpan.data.audit.audited import Audited
 from deadpan.data.audit.findings import Finding, Quote, quotes, rows_phrase
-from deadpan.data.audit.similar import LEAST_SHARED
 from deadpan.data.labels import label_key
+from deadpan.data.similar import LEAST_SHARED
 
 # A row of the later data set, and the row of the earlier one that it repeats.
 Pairs = dict[int, int]
@@ -74,7 +74,8 @@ def findings_across(earlier: Audited, later: Audited) -> Iterator[Finding]:
             count=len(near),
             message=f"Near copies in {later.name} of texts in {earlier.name}, {_NEARLY}: "
             f"{rows_phrase(len(near))}.",
-            remedy="`train` does not drop these. Remove them from the one that you train on.",
+            remedy="Remove them from the one that you train on. `train` keeps near copies of dev and test "
+            "texts out only with --set drop_near_copies=true.",
             handled=False,
             examples=_side_by_side(earlier, later, near),
         )
