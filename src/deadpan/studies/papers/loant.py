@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from deadpan.studies.compare import method_system
-from deadpan.studies.study import Claim, Settings, Study, System, Table
+from deadpan.studies.study import Claim, Study, System, Table
 from deadpan.training.config import merged, preset_path, read_toml
 
 _NAMES = {"ghosh": "Ghosh", "ptacek": "Ptáček", "semeval18": "SemEval-18", "isarcasm": "iSarcasm"}
@@ -11,6 +11,10 @@ _MAIN_SOURCE = {"semeval18": "ghosh", "isarcasm": "ptacek"}
 _METHODS = ("single", "sequential", "mtl", "mtl-lo", "ant", "ant-maml", "loant")
 _BASELINES = ("svm", "lstm", "dense-lstm", "siarn", "miarn")
 _SEEDS, _TRIALS = 3, 5
+
+# The first trial is spelt out, since the defaults follow from this study and cannot also be a part of it.
+_FIRST_TRIAL = {"rate_factor": 1.0, "source_weight": 1.0, "reversal": 1.0, "source_share": 0.5}
+_FIRST_LOOK_AHEAD = {"mtl-lo": 0.01, "ant-maml": 0.001, "loant": 10.0}
 
 # From the authors' notebook, and worked out from the paper's text.
 _PUBLISHED = {
@@ -86,11 +90,15 @@ def _table(source: str, target: str, reduced: bool) -> Table:
 
 def _system(method: str, source: str, target: str, reduced: bool) -> System:
     def under(source: str) -> System:
-        settings: Settings = {"data": f"loant-{target}", "source": [f"loant-{source}"], **_CPU}
+        test = {"test": f"loant-{target}"}
         if not reduced:
-            settings = merged(read_toml(preset_path(f"loant-{source}-{target}")), {"method": method})
-        settings = {**settings, "test": f"loant-{target}"}
-        return method_system(method, settings, seeds=_SEEDS, trials=_TRIALS * reduced)
+            preset = read_toml(preset_path(f"loant-{source}-{target}"))
+            return method_system(method, merged(preset, {"method": method}, test), seeds=_SEEDS, trials=0)
+        settings = {"data": f"loant-{target}", "source": [f"loant-{source}"], **_CPU, **test}
+        system = method_system(method, settings, seeds=_SEEDS, trials=_TRIALS)
+        first = _FIRST_TRIAL | {"look_ahead": _FIRST_LOOK_AHEAD.get(method)}
+        _, *others = system.trials
+        return replace(system, trials=[{name: first[name] for name in others[0]}, *others])
 
     if source == _MAIN_SOURCE[target] or not reduced:
         return under(source)
