@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from deadpan.data.tasks import TrainingData
 from deadpan.training.config import TrainConfig
-from deadpan.training.defaults import with_data, with_encoder, with_method
+from deadpan.training.defaults import with_data, with_encoder, with_method, with_tuning
 from deadpan.training.encoders.build import build_encoder
 from deadpan.training.fitting import build_network, training_job
 from deadpan.training.hardware import claim_hardware
@@ -33,7 +33,7 @@ def deadpan_run(**settings: Any) -> Iterator[Run]:
     config = with_method(TrainConfig.model_validate(usual | settings))
     with claim_hardware(config) as hardware:
         data = read_data(config)
-        config = with_data(config, data)
+        config = with_data(with_tuning(config, {}), data)
         encoder = build_encoder(config, data.tasks[0], Path())
         config = with_encoder(config, encoder.size, encoder.tokeniser.max_length)
         network, plan = build_network(encoder, data.tasks, config, hardware), make_plan(data.tasks, config)

@@ -6,10 +6,10 @@ A page marks a table's place with `<!-- figures: NAME -->` and `<!-- end -->`.
 import re
 from pathlib import Path
 
-from benchmarks.figures import accuracy, built_in, speed
+from benchmarks.figures import accuracy, built_in, speed, studies
 
 PAGES = [Path("README.md"), *sorted(Path("docs").glob("*.md"))]
-TABLES = accuracy.TABLES | built_in.TABLES | speed.TABLES
+TABLES = accuracy.TABLES | built_in.TABLES | speed.TABLES | studies.TABLES
 _PLACE = re.compile(r"(<!-- figures: (\S+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 

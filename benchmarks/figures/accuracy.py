@@ -1,36 +1,9 @@
-"""The tables of docs/results.md, docs/audit.md and docs/explain.md."""
-
-from pathlib import Path
+"""The tables of single runs, in docs/results.md, docs/audit.md and docs/explain.md."""
 
 from benchmarks.figures.style import cpu, link, score, source, table, with_interval
-from benchmarks.results import RESULTS, read_result
-from deadpan.studies import sections
-from deadpan.studies.folder import StudyFolder
-from deadpan.studies.papers import find_study
-from deadpan.studies.report import Findings
+from benchmarks.results import read_result
 
-STUDIES = RESULTS / "studies"
 _ARABIC_PRESETS = ("bert-st", "mt4", "mt5", "mt6", "1m-mt5", "1m-mt6")
-
-
-def _findings(name: str) -> Findings:
-    return Findings.of(find_study(name, "cpu"), StudyFolder(STUDIES / name))
-
-
-def claims() -> str:
-    return str(sections.claims([*_findings("loant").tables, *_findings("arabic").tables]))
-
-
-def progress() -> str:
-    rows = []
-    for name in ("loant", "arabic", "recipes"):
-        report = Path("..", STUDIES, name, "report.md").as_posix()
-        for each, found in _findings(name).tables:
-            done = sum(len(standing.runs) + standing.diverged for standing in found.values())
-            rows.append(
-                [f"[`{name}`]({report})", each.title, f"{done} of {sum(s.seeds for s in each.systems)}"]
-            )
-    return table(["Study", "Table", "Reported runs done"], rows)
 
 
 def main_job() -> str:
@@ -46,46 +19,12 @@ def main_job() -> str:
     )
 
 
-def _dev_runs(title: str, names: list[str]) -> str:
-    rows = [
-        [
-            link(name, Path(name).name),
-            *(score(each, read_result(name)["dev"][each]) for each in ("auc", "macro_f1")),
-        ]
-        for name in names
-    ]
-    return table([title, "Dev AUC", "Dev macro F1"], rows)
-
-
-def _folder(name: str) -> list[str]:
-    return [f"{name}/{path.stem}" for path in sorted((RESULTS / name).glob("*.json"))]
-
-
-def defaults() -> str:
-    return _dev_runs("Run", _folder("defaults"))
-
-
-def baselines() -> str:
-    return _dev_runs("Baseline", _folder("baselines"))
-
-
 def arabic_presets() -> str:
-    return _dev_runs("Preset", [f"idat/{name}" for name in _ARABIC_PRESETS])
-
-
-def idat() -> str:
     rows = []
-    for name, title in {"multi-task-minilm": "multi-task MiniLM", "gru": "GRU"}.items():
-        test = read_result(f"idat/{name}")["test"]
-        rows.append(
-            [
-                link(f"idat/{name}", title),
-                test["n"],
-                with_interval("macro_f1", test),
-                with_interval("auc", test),
-            ]
-        )
-    return table(["System", "Test rows", "Macro F1", "AUC"], rows)
+    for name in _ARABIC_PRESETS:
+        dev = read_result(f"idat/{name}")["dev"]
+        rows.append([link(f"idat/{name}", name), *(score(each, dev[each]) for each in ("auc", "macro_f1"))])
+    return table(["Preset", "Dev AUC", "Dev macro F1"], rows)
 
 
 def pretraining() -> str:
@@ -127,18 +66,4 @@ def audit() -> str:
     return f"{table(['Check', 'Outcome'], rows)}\n\n{source(result)}"
 
 
-TABLES = {
-    make.__name__: make
-    for make in (
-        claims,
-        progress,
-        main_job,
-        defaults,
-        baselines,
-        arabic_presets,
-        idat,
-        pretraining,
-        explanations,
-        audit,
-    )
-}
+TABLES = {make.__name__: make for make in (main_job, arabic_presets, pretraining, explanations, audit)}

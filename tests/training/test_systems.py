@@ -39,6 +39,13 @@ def test_the_table_has_every_method_and_preset():
 @pytest.mark.parametrize("command", COMMANDS)
 def test_a_system_trains_saves_reloads_and_predicts(cli, encoder, tmp_path, command):
     smaller = ["--encoder", encoder, "--max-steps", 4, "--batch-size", 8, "--set", "max_length=50"]
+    if "best-" in command:
+        smaller += [
+            "--freeze-layers",
+            1,
+            "--set",
+            "drop_near_copies=false",
+        ]  # the invented posts are all alike
     if "1m-" in command:
         smaller += ["--set", "pretrain={min_words=5, max_steps=2, head_steps=2}"]
     result = cli(*shlex.split(command), *smaller, "--out", tmp_path / "model")

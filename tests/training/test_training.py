@@ -148,7 +148,7 @@ def test_a_later_choice_outdates_what_went_with_the_earlier_one(train, files, tm
         max_steps=None,
     )
     config = manifest(tmp_path / "model")["provenance"]["config"]
-    assert (config["max_steps"], config["look_ahead"]) == (None, 0.001)
+    assert (config["max_steps"], config["look_ahead"]) == (None, 4.2e-5)
 
 
 def test_the_default_encoder_suits_the_language(train, tmp_path, monkeypatch):

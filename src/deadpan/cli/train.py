@@ -130,7 +130,7 @@ def pretrain(
 def presets(
     name: Annotated[str | None, Argument(help="Print this preset, to copy and edit.")] = None,
 ) -> None:
-    """List the papers' settings for `train --preset`."""
+    """List the papers' settings, and Deadpan's best recipes, for `train --preset`."""
     from deadpan.training.config import preset_names, preset_path
 
     if name:

@@ -41,9 +41,9 @@ def scores(table: Table, found: Standings) -> str:
         peak = max(result.peak_mb or 0 for result in results)
         rows.append(
             [
-                *(name, seeds, _spread(standing.score(table.metric)), published),
-                *((_spread(lead, "+"), verdict(lead, len(found) - 1)) if lead else ("", "")),
-                *(_spread(standing.score(second)), _points(standing.dev)),
+                *(name, seeds, spread(standing.score(table.metric)), published),
+                *((spread(lead, "+"), verdict(lead, len(found) - 1)) if lead else ("", "")),
+                *(spread(standing.score(second)), _points(standing.dev)),
                 f"{median(result.seconds for result in results):,.0f} s",
                 f"{peak / 1000:.1f} GB" if peak else "",
             ]
@@ -76,7 +76,7 @@ def recommendation(table: Table, found: Standings) -> Iterator[str]:
     choice, reason = best, f"{name} has the best dev {TITLES[metric]}"
     if best is not reference and lead:
         outcome = verdict(lead, len(found) - 1)
-        reason += f". Against {table.reference} that is {_spread(lead, '+')}: {outcome}"
+        reason += f". Against {table.reference} that is {spread(lead, '+')}: {outcome}"
         choice = best if outcome == "better" else reference
     elif best is not reference and reference.runs:
         choice, reason = reference, f"{reason}, but no run of it can be paired with one of {table.reference}"
@@ -105,7 +105,7 @@ def claims(tables: Sequence[tuple[Table, Standings]]) -> str | None:
         for claim in table.claims:
             lead = found[claim.better].lead(found[claim.worse], table.metric)
             stated = [f"{claim.better} beats {claim.worse}", table.title, _points(claim.gain, "+")]
-            rows.append([*stated, _spread(lead, "+") if lead else "", claim_verdict(claim, lead)])
+            rows.append([*stated, spread(lead, "+") if lead else "", claim_verdict(claim, lead)])
     return markup.table(["Claim", "On", "Published", "Here", "Verdict"], rows) if rows else None
 
 
@@ -132,7 +132,7 @@ def _points(value: float | None, sign: str = "") -> str:
     return "" if value is None or np.isnan(value) else f"{100 * value:{sign}.1f}"
 
 
-def _spread(estimate: Estimate, sign: str = "") -> str:
+def spread(estimate: Estimate, sign: str = "") -> str:
     """A difference has a `sign`. A score has none, and cannot leave the range from 0 to 1."""
     low, high = np.clip(estimate.interval(), -1 if sign else 0, 1)
     shown = [_points(each, sign) for each in (estimate.value, low, high)]

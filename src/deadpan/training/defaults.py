@@ -1,6 +1,7 @@
 """The settings that are chosen from the data and the encoder when a user gives none."""
 
 import logging
+from collections.abc import Mapping
 from typing import Any, TypeVar, get_args
 
 from deadpan.data.tasks import TrainingData
@@ -62,7 +63,16 @@ def unused_by(method: str) -> list[str]:
     if method in _BASELINES:
         return [*other_tasks, *transformer, "look_ahead", *([*recurrent, "head"] if method == "svm" else [])]
     unused = [*recurrent, "vocabulary_size", *(other_tasks if method == "single" else [])]
-    return unused if METHODS[method].look_ahead else [*unused, "look_ahead"]
+    return unused if "look_ahead" in METHODS[method].tuned else [*unused, "look_ahead"]
+
+
+def with_tuning(config: TrainConfig, stopped: Mapping[str, Any]) -> TrainConfig:
+    """The method's own defaults. A `stopped` run keeps those of the release that started it."""
+    tuned = dict(METHODS[config.method].tuned) if config.method in METHODS else {}
+    if config.learning_rate or not config.freeze_layers:
+        tuned.pop("rate_factor", None)  # the trials froze half the layers, which then bear a higher rate
+    unset = tuned.keys() - config.model_fields_set
+    return config.model_copy(update={name: stopped.get(name, tuned[name]) for name in unset})
 
 
 def with_data(config: TrainConfig, data: TrainingData) -> TrainConfig:
@@ -77,8 +87,8 @@ def with_data(config: TrainConfig, data: TrainingData) -> TrainConfig:
         config = filled(config, embedding_size=embedding, hidden_size=hidden, epochs=10.0)
         config = filled(config, learning_rate=config.rate_factor * 1e-3)
         return filled(config, head="linear", dropout=0.5, look_ahead=0.0)
-    config = filled(config, encoder=encoder_for(data.arabic_share), head="shared-private", dropout=0.1)
-    return filled(config, look_ahead=METHODS[str(config.method)].look_ahead)
+    encoder = encoder_for(data.arabic_share)
+    return filled(config, encoder=encoder, head="shared-private", dropout=0.1, look_ahead=0.0)
 
 
 def with_encoder(config: Config, size: int, max_length: int) -> Config:

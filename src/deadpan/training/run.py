@@ -16,7 +16,7 @@ from deadpan.errors import DeadpanError
 from deadpan.model.calibration import Calibration, Floats
 from deadpan.training.checkpoint import Progress
 from deadpan.training.config import PretrainConfig, TrainConfig, validated
-from deadpan.training.defaults import with_data, with_encoder, with_method
+from deadpan.training.defaults import with_data, with_encoder, with_method, with_tuning
 from deadpan.training.encoders.base import Encoder
 from deadpan.training.encoders.build import build_encoder
 from deadpan.training.export.folder import check_exportable, write_model
@@ -54,7 +54,7 @@ def run(config: TrainConfig, out: Path, *, resume: bool, overwrite: bool) -> Dat
 def fit_detector(
     config: TrainConfig, data: TrainingData, hardware: Hardware, workspace: Workspace
 ) -> Trained:
-    config = with_data(config, data)
+    config = with_data(with_tuning(config, hardware.from_leader(workspace.stopped_run)), data)
     encoder = _seeded_encoder(config, data.tasks[0], workspace)
     config = with_encoder(config, encoder.size, encoder.tokeniser.max_length)
     pretraining = _pretraining(config, data, hardware)

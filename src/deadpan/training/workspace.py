@@ -38,6 +38,11 @@ class Workspace:
                 f"{self.path} holds an unfinished run. Go on with --resume, or start again with --overwrite."
             )
 
+    def stopped_run(self) -> dict[str, JsonValue]:
+        """The settings of the run that this one resumes, if any."""
+        resumes = self._resume and self._has_checkpoint()
+        return dict(json.loads((self.path / _RUN_FILE).read_bytes())) if resumes else {}
+
     def begin(self, run: Mapping[str, JsonValue]) -> None:
         """`run` is whatever decides the result. A resumed run must agree with the stopped one on it.
 
@@ -47,8 +52,7 @@ class Workspace:
             return
         self._begun = True
         run = {name: value for name, value in run.items() if name not in _FREE_SETTINGS}
-        if self._resume and self._has_checkpoint():
-            stopped = json.loads((self.path / _RUN_FILE).read_bytes())
+        if stopped := self.stopped_run():
             for name in sorted(run.keys() & stopped.keys()):
                 if run[name] != stopped[name]:
                     raise DeadpanError(

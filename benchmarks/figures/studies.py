@@ -1,0 +1,111 @@
+"""The tables of docs/results.md that come from the studies of `deadpan reproduce`."""
+
+from collections import defaultdict
+from functools import cache
+from statistics import fmean
+
+from benchmarks.figures.style import score, table
+from benchmarks.results import RESULTS
+from deadpan.studies import sections
+from deadpan.studies.cells import Result
+from deadpan.studies.findings import claim_verdict
+from deadpan.studies.folder import StudyFolder, dev_score
+from deadpan.studies.papers import find_study
+from deadpan.studies.report import Findings
+from deadpan.studies.study import Settings
+
+_GOALS = {"SemEval-18": 0.71, "iSarcasm": 0.47, "IDAT": 0.845, "ArSarcasm-v2": 0.60}
+_OUTCOMES = {"held": "Held", "did not hold": "Did not hold", "undecided": "Not decided by this budget"}
+
+_QUALIFIERS = {
+    "held, with a smaller gain": ", though by less than published",
+    "did not hold at its published size": " by as much as published",
+}
+
+
+@cache
+def findings(name: str) -> Findings:
+    return Findings.of(find_study(name, "cpu"), StudyFolder(RESULTS / "studies" / name))
+
+
+def claims() -> str:
+    tables = [*findings("loant").tables, *findings("arabic").tables]
+    stated = defaultdict(list)
+    for each, found in tables:
+        for claim in each.claims:
+            verdict = claim_verdict(claim, found[claim.better].lead(found[claim.worse], each.metric))
+            outcome = next(words for words in _OUTCOMES if verdict.startswith(words))
+            said = f"`{claim.better}` beats `{claim.worse}` on {each.title}"
+            stated[outcome].append(said + _QUALIFIERS.get(verdict, ""))
+    lines = [f"- **{title}:** {'; '.join(stated[words]) or 'none'}." for words, title in _OUTCOMES.items()]
+    return "\n".join([*lines, "", str(sections.claims(tables))])
+
+
+def methods() -> str:
+    tables = findings("loant").tables
+    rows = []
+    for name in tables[0][1]:
+        cells = []
+        for _, found in tables:
+            if name not in found or not found[name].runs:
+                cells.append("unrun" if name in found else "")
+                continue
+            scores = [score(metric, found[name].score(metric).value) for metric in ("f1", "auc")]
+            cells.append(" / ".join(scores) + " ¹" * (len(found[name].runs) == 1))
+        rows.append([f"`{name}`", *cells])
+    return table(["F1 / AUC", *(each.title for each, _ in tables)], rows)
+
+
+def arabic() -> str:
+    ((each, found),) = findings("arabic").tables
+    return sections.scores(each, found)
+
+
+def recipes() -> str:
+    rows = []
+    for each, found in findings("recipes").tables:
+        for name, standing in found.items():
+            chosen = name == each.reference
+            test = sections.spread(standing.score(each.metric)) if standing.runs else "unrun"
+            rows.append(
+                [
+                    f"{each.title}, {sections.TITLES[each.metric]}" if name == next(iter(found)) else "",
+                    f"**{name}**" if chosen else name,
+                    score("auc", standing.dev) if standing.runs else "",
+                    f"**{test}**" if chosen else test,
+                    *(
+                        score("f1", goal) * chosen
+                        for goal in (_GOALS[each.title], standing.system.published or 0)
+                    ),
+                    f"{standing.first.result.seconds / 60:.0f} min" if standing.runs else "",
+                ]
+            )
+    return table(["Target", "Candidate", "Dev AUC", "Test", "Goal", "Published", "Training"], rows)
+
+
+def trial_means() -> dict[str, list[tuple[Settings, float]]]:
+    """Each method's trials, with their dev AUC averaged over the two targets."""
+    study, scores = findings("loant"), defaultdict(list)
+    tuned = [system for each, _ in study.tables for system in each.systems if not system.tuned_under]
+    for system in tuned:
+        for number, cell in enumerate(system.trial_cells()):
+            scores[system.name, number].append(dev_score(Result.read(study.folder.file(cell))) or 0.0)
+    return {
+        system.name: [
+            (trial, fmean(scores[system.name, number])) for number, trial in enumerate(system.trials)
+        ]
+        for system in tuned
+        if system.trials
+    }
+
+
+def tuning() -> str:
+    rows = []
+    for name, trials in trial_means().items():
+        winner, best = max(trials, key=lambda trial: trial[1])
+        shown = [f"**{each:.3f}**" if each == best else f"{each:.3f}" for _, each in trials]
+        rows.append([f"`{name}`", ", ".join(shown), ", ".join(f"`{k}` {v:g}" for k, v in winner.items())])
+    return table(["Method", "Dev AUC of each trial", "The winner, and so the default"], rows)
+
+
+TABLES = {f"studies/{make.__name__}": make for make in (claims, methods, arabic, recipes, tuning)}
