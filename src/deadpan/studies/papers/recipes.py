@@ -68,7 +68,7 @@ _TARGETS = {
             "alone": {},
             "with sentiment": {"aux": ["arsarcasm-v2@sentiment"], "target_share": 0.6, "epochs": 1},
         },
-        chosen="alone",
+        chosen="with sentiment",
     ),
 }
 _NOTES = [
