@@ -71,7 +71,14 @@ def floor(table: Table, ran: Sequence[Standing]) -> str:
 def recommendation(table: Table, found: Standings) -> Iterator[str]:
     """From dev alone. A lead that is within noise does not pay for a more complicated method."""
     ran = [each for each in found.values() if each.runs]
-    best, reference, metric = max(ran, key=lambda each: each.dev), found[table.reference], _chosen_by(table)
+    reference, metric = found[table.reference], _chosen_by(table)
+
+    def paired(each: Standing) -> float:
+        """Its dev score without the luck of having run fewer seeds than the reference."""
+        lead = each.lead(reference, metric, "dev")
+        return reference.dev + lead.value if lead else each.dev
+
+    best = max(ran, key=paired)
     name, lead = best.system.name, best.lead(reference, metric, "dev")
     choice, reason = best, f"{name} has the best dev {TITLES[metric]}"
     if best is not reference and lead:
