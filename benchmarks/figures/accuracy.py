@@ -19,6 +19,14 @@ def main_job() -> str:
     )
 
 
+def best_preset() -> str:
+    result = read_result("best-semeval18")
+    return (
+        f"Run again as {link('best-semeval18', '`--preset best-semeval18`')} on {result['threads']} cores, "
+        f"and scored through int8, the first recipe has F1 {with_interval('f1', result['test'])}."
+    )
+
+
 def arabic_presets() -> str:
     rows = []
     for name in _ARABIC_PRESETS:
@@ -66,4 +74,6 @@ def audit() -> str:
     return f"{table(['Check', 'Outcome'], rows)}\n\n{source(result)}"
 
 
-TABLES = {make.__name__: make for make in (main_job, arabic_presets, pretraining, explanations, audit)}
+TABLES = {
+    make.__name__: make for make in (main_job, best_preset, arabic_presets, pretraining, explanations, audit)
+}
