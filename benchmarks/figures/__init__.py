@@ -8,7 +8,7 @@ from pathlib import Path
 
 from benchmarks.figures import accuracy, built_in, speed, studies
 
-PAGES = [Path("README.md"), *sorted(Path("docs").glob("*.md"))]
+PAGES = [Path("README.md"), *sorted(Path("docs").rglob("*.md"))]
 TABLES = accuracy.TABLES | built_in.TABLES | speed.TABLES | studies.TABLES
 _PLACE = re.compile(r"(<!-- figures: (\S+) -->\n).*?(<!-- end -->)", re.DOTALL)
 

@@ -1,9 +1,7 @@
-"""The tables of single runs, in docs/results.md, docs/audit.md and docs/explain.md."""
+"""The tables of single runs, on the pages of results, evaluation and files."""
 
 from benchmarks.figures.style import cpu, link, score, source, table, with_interval
 from benchmarks.results import read_result
-
-_ARABIC_PRESETS = ("bert-st", "mt4", "mt5", "mt6", "1m-mt5", "1m-mt6")
 
 
 def main_job() -> str:
@@ -25,27 +23,6 @@ def best_preset() -> str:
         f"Run again as {link('best-semeval18', '`--preset best-semeval18`')} on {result['threads']} cores, "
         f"and scored through int8, the first recipe has F1 {with_interval('f1', result['test'])}."
     )
-
-
-def arabic_presets() -> str:
-    rows = []
-    for name in _ARABIC_PRESETS:
-        dev = read_result(f"idat/{name}")["dev"]
-        rows.append([link(f"idat/{name}", name), *(score(each, dev[each]) for each in ("auc", "macro_f1"))])
-    return table(["Preset", "Dev AUC", "Dev macro F1"], rows)
-
-
-def pretraining() -> str:
-    rows = []
-    for name, title in {
-        "mbert": "multilingual BERT",
-        "minilm": "multilingual MiniLM, with a new head",
-    }.items():
-        losses = read_result(f"idat/pretrain-{name}")["held_out_loss"].values()
-        rows.append(
-            [link(f"idat/pretrain-{name}", title), " → ".join(f"{each:.2f}" for each in losses if each)]
-        )
-    return table(["Encoder", "Held-out masked-LM loss"], rows)
 
 
 def explanations() -> str:
@@ -74,6 +51,4 @@ def audit() -> str:
     return f"{table(['Check', 'Outcome'], rows)}\n\n{source(result)}"
 
 
-TABLES = {
-    make.__name__: make for make in (main_job, best_preset, arabic_presets, pretraining, explanations, audit)
-}
+TABLES = {make.__name__: make for make in (main_job, best_preset, explanations, audit)}

@@ -1,11 +1,8 @@
 """The tables of the built-in detector's card, and the README's."""
 
-from benchmarks import left_out
 from benchmarks.figures.style import score, source, table, with_interval
 from benchmarks.results import read_result
 from deadpan.studies import sections
-from deadpan.studies.findings import standings
-from deadpan.studies.folder import StudyFolder
 
 # A corpus that was never trained on has another base rate, so its headline needs no threshold.
 _TESTS = {
@@ -86,31 +83,4 @@ def behaviour() -> str:
     return table(["Test", *passed], rows)
 
 
-def mixtures() -> str:
-    folder, parts = StudyFolder(left_out.FOLDER), []
-    for each in left_out.study().tables:
-        rows = [
-            [name, score("auc", found.score("auc").value)] for name, found in standings(each, folder).items()
-        ]
-        parts.append(table([each.title, "AUC"], rows))
-    return "\n\n".join(parts)
-
-
-def students() -> str:
-    result = read_result("students")
-    models = {f"Teacher: {name}": each for name, each in result["teachers"].items()}
-    models |= {f"Student: {name}, {each['megabytes']} MB": each for name, each in result["students"].items()}
-    rows = [
-        [
-            name,
-            *(with_interval("auc", each[test]) if test in each else "" for test in result["left_out"]),
-        ]
-        for name, each in models.items()
-    ]
-    return f"{table(['Model', 'AUC on SemEval-18', 'AUC on IDAT'], rows)}\n\n{source(result)}"
-
-
-TABLES = {
-    f"built-in/{make.__name__}": make
-    for make in (headline, scores, calibration, dialects, behaviour, mixtures, students)
-}
+TABLES = {f"built-in/{make.__name__}": make for make in (headline, scores, calibration, dialects, behaviour)}

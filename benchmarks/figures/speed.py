@@ -1,4 +1,4 @@
-"""The tables of docs/speed.md."""
+"""The tables of docs/reference/speed.md."""
 
 from benchmarks.figures.style import source, table
 from benchmarks.results import read_result

@@ -1,4 +1,4 @@
-"""The tables of docs/results.md that come from the studies of `deadpan reproduce`."""
+"""The tables of docs/reference/results.md that come from the studies of `deadpan reproduce`."""
 
 from collections import defaultdict
 from functools import cache
@@ -8,19 +8,10 @@ from benchmarks.figures.style import score, table
 from benchmarks.results import RESULTS
 from deadpan.studies import sections
 from deadpan.studies.cells import Result
-from deadpan.studies.findings import claim_verdict
 from deadpan.studies.folder import StudyFolder, dev_score
 from deadpan.studies.papers import find_study
 from deadpan.studies.report import Findings
 from deadpan.studies.study import Settings
-
-_GOALS = {"SemEval-18": 0.71, "iSarcasm": 0.47, "IDAT": 0.845, "ArSarcasm-v2": 0.60}
-_OUTCOMES = {"held": "Held", "did not hold": "Did not hold", "undecided": "Not decided by this budget"}
-
-_QUALIFIERS = {
-    "held, with a smaller gain": ", though by less than published",
-    "did not hold at its published size": " by as much as published",
-}
 
 
 @cache
@@ -29,16 +20,7 @@ def findings(name: str) -> Findings:
 
 
 def claims() -> str:
-    tables = [*findings("loant").tables, *findings("arabic").tables]
-    stated = defaultdict(list)
-    for each, found in tables:
-        for claim in each.claims:
-            verdict = claim_verdict(claim, found[claim.better].lead(found[claim.worse], each.metric))
-            outcome = next(words for words in _OUTCOMES if verdict.startswith(words))
-            said = f"`{claim.better}` beats `{claim.worse}` on {each.title}"
-            stated[outcome].append(said + _QUALIFIERS.get(verdict, ""))
-    lines = [f"- **{title}:** {'; '.join(stated[words]) or 'none'}." for words, title in _OUTCOMES.items()]
-    return "\n".join([*lines, "", str(sections.claims(tables))])
+    return str(sections.claims([*findings("loant").tables, *findings("arabic").tables]))
 
 
 def methods() -> str:
@@ -73,14 +55,11 @@ def recipes() -> str:
                     f"**{name}**" if chosen else name,
                     score("auc", standing.dev) if standing.runs else "",
                     f"**{test}**" if chosen else test,
-                    *(
-                        score("f1", goal) * chosen
-                        for goal in (_GOALS[each.title], standing.system.published or 0)
-                    ),
+                    score("f1", standing.system.published or 0) * chosen,
                     f"{standing.first.result.seconds / 60:.0f} min" if standing.runs else "",
                 ]
             )
-    return table(["Target", "Candidate", "Dev AUC", "Test", "Goal", "Published", "Training"], rows)
+    return table(["Target", "Candidate", "Dev AUC", "Test", "Published", "Training"], rows)
 
 
 def trial_means() -> dict[str, list[tuple[Settings, float]]]:
@@ -105,7 +84,7 @@ def tuning() -> str:
         winner, best = max(trials, key=lambda trial: trial[1])
         shown = [f"**{each:.3f}**" if each == best else f"{each:.3f}" for _, each in trials]
         rows.append([f"`{name}`", ", ".join(shown), ", ".join(f"`{k}` {v:g}" for k, v in winner.items())])
-    return table(["Method", "Dev AUC of each trial", "The winner, and so the default"], rows)
+    return table(["Method", "Dev AUC of each trial", "The best trial's settings"], rows)
 
 
 TABLES = {f"studies/{make.__name__}": make for make in (claims, methods, arabic, recipes, tuning)}

@@ -36,4 +36,4 @@ def source(result: Result) -> str:
 
 
 def link(name: str, text: str) -> str:
-    return f"[{text}](../results/{name}.json)"
+    return f"[{text}](../../results/{name}.json)"

@@ -13,8 +13,8 @@ from deadpan.data.datasets import Example
 from deadpan.training.config import MethodName, PretrainConfig, TrainConfig, preset_names
 from tests import tiny
 
-DOCS = Path(__file__).parents[2] / "docs"
-PAGE = (DOCS / "systems.md").read_text(encoding="utf-8")
+DOCS = Path(__file__).parents[2] / "docs" / "reference"
+PAGE = (DOCS / "methods.md").read_text(encoding="utf-8")
 COMMANDS = re.findall(r"^\|.*`deadpan (train [^`]+)`", PAGE, re.MULTILINE)
 
 
