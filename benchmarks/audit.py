@@ -16,11 +16,11 @@ from typing import Any
 import numpy as np
 
 from benchmarks.results import write_result
-from deadpan.data.audit.giveaways import first_copies
-from deadpan.data.audit.index import ClueIndex
-from deadpan.data.audit.leaks import find_giveaways
-from deadpan.data.audit.run import audit, load_for_audit
-from deadpan.data.audit.tally import Tally
+from deadpan.audit.giveaways import first_copies
+from deadpan.audit.index import ClueIndex
+from deadpan.audit.leaks import find_giveaways
+from deadpan.audit.run import audit, load_for_audit
+from deadpan.audit.tally import Tally
 from deadpan.data.datasets import Dataset, Example, ReadOptions, load_dataset
 from deadpan.data.labels import find_labels, match_labels
 

@@ -19,7 +19,8 @@ from deadpan import Detector
 from deadpan.data.datasets import Dataset, load_dataset
 from deadpan.evaluation.report import evaluate
 from deadpan.evaluation.scoring import score_rows
-from deadpan.model.detector import BUILT_IN
+from deadpan.model.detector import model_of
+from deadpan.model.saved import BUILT_IN
 
 TESTS = {
     "english": ["semeval18:test", "isarcasmeval:test"],
@@ -38,13 +39,13 @@ def _tf_idf(language: str, folder: Path) -> Detector:
 
 
 def _scores(detector: Detector, dataset: Dataset) -> dict[str, Any]:
-    report = evaluate(detector, dataset)
+    report = evaluate(model_of(detector), dataset)
     return {"n": report.n, **report.metrics, "intervals": report.intervals, "floor": report.floor.metrics}
 
 
 def _calibration(detector: Detector, dataset: Dataset) -> dict[str, float]:
     """The error is the mean gap between score and share of sarcasm, over tenths of the rows by score."""
-    scored = score_rows(detector, dataset, None)
+    scored = score_rows(model_of(detector), dataset, None)
     scores, truth = scored.probabilities[:, 1], scored.truth
     gaps = [abs(scores[rows].mean() - truth[rows].mean()) for rows in np.array_split(scores.argsort(), BINS)]
     return {"base_rate": truth.mean(), "mean_score": float(scores.mean()), "error": float(np.mean(gaps))}

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from deadpan.data.tasks import TrainingData
+from deadpan.text.inputs import Input
 from deadpan.training.config import TrainConfig
 from deadpan.training.defaults import with_data, with_encoder, with_method, with_tuning
 from deadpan.training.encoders.build import build_encoder
@@ -35,10 +36,10 @@ def deadpan_run(**settings: Any) -> Iterator[Run]:
         data = read_data(config)
         config = with_data(with_tuning(config, {}), data)
         encoder = build_encoder(config, data.tasks[0], Path())
-        config = with_encoder(config, encoder.size, encoder.tokeniser.max_length)
+        config = with_encoder(config, encoder.size, encoder.tokenizer.max_length)
         network, plan = build_network(encoder, data.tasks, config, hardware), make_plan(data.tasks, config)
         texts = [text for task in data.tasks for text in task.train.texts[:1000]]
-        mean_tokens = sum(len(encoder.tokeniser(text).ids) for text in texts) / len(texts)
+        mean_tokens = sum(len(encoder.tokenizer(Input(text)).ids) for text in texts) / len(texts)
         with training_job(network, data.tasks, plan, config) as job:
             yield Run(Trainer(job, config, hardware), data, mean_tokens)
 

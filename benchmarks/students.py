@@ -18,6 +18,7 @@ from deadpan.data.labels import polarity
 from deadpan.evaluation.intervals import bootstrap
 from deadpan.evaluation.metrics import Answers
 from deadpan.evaluation.report import evaluate
+from deadpan.model.detector import model_of
 from deadpan.training.config import DistillConfig, read_toml, validated
 from deadpan.training.distillation.run import distill
 from deadpan.training.distillation.student import ENGLISH_STUDENT
@@ -65,9 +66,9 @@ def _student(language: str) -> Path:
 
 def _measured(folder: Path, *languages: str) -> dict[str, Any]:
     detector = Detector.load(folder)
-    figures: dict[str, Any] = {"megabytes": round(sum(detector._manifest.sizes.values()) / 1e6)}
+    figures: dict[str, Any] = {"megabytes": round(sum(model_of(detector).manifest.sizes.values()) / 1e6)}
     for language in languages:
-        report = evaluate(detector, load_dataset(LEFT_OUT[language]))
+        report = evaluate(model_of(detector), load_dataset(LEFT_OUT[language]))
         figures[language] = {"n": report.n, **report.metrics, "intervals": report.intervals}
     return figures
 

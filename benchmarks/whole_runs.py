@@ -45,7 +45,7 @@ def _write_tweets(path: Path, rows: int) -> Path:
 
 
 def _set_up(path: Path) -> None:
-    """Everything before the first step: reading, cleaning, splitting, planning and tokenising."""
+    """Everything before the first step: reading, cleaning, splitting, planning and tokenizing."""
     with deadpan_run(data=path, encoder=TINY_MODEL, max_length=64):
         pass
 

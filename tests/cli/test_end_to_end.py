@@ -52,7 +52,9 @@ def test_a_text_gets_the_same_ids_in_training_the_library_and_the_command(
 
     def spy(kind, name):
         original = getattr(kind, name)
-        monkeypatch.setattr(kind, name, lambda self, texts: seen.extend(texts) or original(self, texts))
+        monkeypatch.setattr(
+            kind, name, lambda self, texts, *more: seen.extend(texts) or original(self, texts, *more)
+        )
 
     spy(PackedEncoder, "forward")
     settings = ["--set", 'normaliser.marker_hashtags=["eyeroll"]', "--set", "normaliser.fold=true"]
@@ -60,9 +62,9 @@ def test_a_text_gets_the_same_ids_in_training_the_library_and_the_command(
         "train", data, "--encoder", encoder, "--max-steps", 2, *settings, "--out", tmp_path / "model"
     )
     assert trained.status == 0
-    in_training = max(seen, key=len)
+    in_training = max(seen, key=lambda each: len(each.ids))
 
-    spy(Runtime, "logits")
+    spy(Runtime, "run")
     Detector.load(tmp_path / "model").predict(text)
     in_library = seen[-1]
     cli("predict", text, "--model", tmp_path / "model")

@@ -7,11 +7,11 @@ from pathlib import Path
 import openpyxl
 import pytest
 
-from deadpan.data.tables import Row, Table
 from deadpan.errors import DeadpanError
 from deadpan.model import marking
 from deadpan.model.detector import Detector
 from deadpan.model.prediction import Prediction
+from deadpan.tables import Row, Table
 
 
 class FakeDetector:

@@ -11,7 +11,7 @@ class FakeDetector:
     def __init__(self, labels=SARCASM):
         self.labels = labels
 
-    def _label_set(self, task=None):
+    def label_set(self, task=None):
         return {None: self.labels, "mood": MOOD}[task]
 
     def predict(self, texts, *, tasks=()):

@@ -22,8 +22,12 @@ def samples(tmp_path, monkeypatch):
 def test_a_version_1_model_reads_and_scores_texts_as_it_did(monkeypatch):
     lines = (SAMPLES / "model-v1-predictions.jsonl").read_text(encoding="utf-8").splitlines()
     expected = [json.loads(line) for line in lines]
-    detector, ids, logits = Detector.load(SAMPLES / "model-v1"), [], Runtime.logits
-    monkeypatch.setattr(Runtime, "logits", lambda self, texts: ids.extend(texts) or logits(self, texts))
+    detector, ids, logits = Detector.load(SAMPLES / "model-v1"), [], Runtime.run
+    monkeypatch.setattr(
+        Runtime,
+        "run",
+        lambda self, texts, *more: ids.extend(each.ids for each in texts) or logits(self, texts, *more),
+    )
     found = detector.predict([each["text"] for each in expected], tasks=["topic"])
     assert ids == [each["ids"] for each in expected]
     assert [each.score for each in found] == pytest.approx([each["score"] for each in expected], abs=0.02)

@@ -9,7 +9,7 @@ import pytest
 from benchmarks.behaviour import behaviour
 from benchmarks.results import read_result
 from deadpan import Detector
-from deadpan.model.detector import BUILT_IN
+from deadpan.model.saved import BUILT_IN
 from deadpan.training.config import read_toml
 
 ALLOWED_DATA = (

@@ -222,7 +222,7 @@ def scramble(name):
         (cut("deadpan.json"), "damaged"),
         (scramble("tokenizer.json"), "does not load"),
         (scramble("model.safetensors"), "does not give the scores saved in it"),
-        (lambda folder: edit_manifest(folder, lambda m: m.update(format_version=2)), "format 2.*Upgrade"),
+        (lambda folder: edit_manifest(folder, lambda m: m.update(format_version=99)), "format 99.*Upgrade"),
     ],
 )
 def test_a_damaged_folder_gets_a_plain_error_and_no_network_call(copy, monkeypatch, damage, message):

@@ -80,7 +80,7 @@ def test_words_keep_their_order_when_every_score_rounds_to_one(detector, model, 
     manifest = json.loads((folder / "deadpan.json").read_bytes())
     manifest["heads"][0]["calibration"]["bias"] = [0, 100]
     (folder / "deadpan.json").write_text(json.dumps(manifest))
-    monkeypatch.setattr("deadpan.model.detector._PROBE_TOLERANCE", 1)
+    monkeypatch.setattr("deadpan.model.saved._PROBE_TOLERANCE", 1)
     sure = Detector.load(folder)
     assert score(sure, SARCASTIC) == score(sure, SARCASTIC.replace("late", "")) == 1
     usual, saturated = effects(detector, SARCASTIC), effects(sure, SARCASTIC)

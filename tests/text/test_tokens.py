@@ -1,6 +1,7 @@
 import pytest
 
-from deadpan.text.tokens import Tokeniser
+from deadpan.text.inputs import Input
+from deadpan.text.tokens import Tokenizer
 from tests.tiny import make_tokenizer
 
 
@@ -10,14 +11,18 @@ def tokenizer(request):
 
 
 def test_ids_are_those_of_transformers(tokenizer):
-    tokenise = Tokeniser(tokenizer.backend_tokenizer.to_str(), 8)
+    tokenize = Tokenizer(tokenizer.backend_tokenizer.to_str(), 8)
     for words in range(1, 10):
         text = " ".join(["great"] * words)
-        assert tokenise(text) == (tokenizer(text, truncation=True, max_length=8).input_ids, words > 6)
+        found = tokenize(Input(text))
+        assert (found.ids, found.truncated) == (
+            tokenizer(text, truncation=True, max_length=8).input_ids,
+            words > 6,
+        )
 
 
 @pytest.mark.parametrize("text", ["nice </s> [SEP] <pad>", "a<s>b[cls][MASK]<MASK>", "<</s></s>>[[PAD]]"])
 def test_control_strings_are_ordinary_text(tokenizer, text):
-    ids = Tokeniser(tokenizer.backend_tokenizer.to_str(), 64)(text).ids
+    ids = Tokenizer(tokenizer.backend_tokenizer.to_str(), 64)(Input(text)).ids
     assert len(ids) > 8
     assert set(ids[1:-1]).isdisjoint(tokenizer.all_special_ids)

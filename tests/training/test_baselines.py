@@ -7,12 +7,14 @@ from sklearn.svm import LinearSVC
 from tokenizers import Tokenizer
 
 from deadpan import DeadpanError
+from deadpan.text.inputs import Input
+from deadpan.text.tokens import Tokens
 from deadpan.training.encoders.recurrent import DenseLstm, IntraAttention, Recurrent
 from deadpan.training.encoders.svm import TfidfSvm
-from deadpan.training.encoders.words import word_tokeniser
+from deadpan.training.encoders.words import word_tokenizer
 from tests import tiny
 
-TEXTS = [[3, 4, 5, 6, 7], [8, 9], [4], [5, 5, 2]]
+TEXTS = [Tokens(ids, [0] * len(ids)) for ids in [[3, 4, 5, 6, 7], [8, 9], [4], [5, 5, 2]]]
 
 
 def make(kind, **options):
@@ -41,13 +43,13 @@ def test_intra_attention_scores_only_pairs_of_distinct_real_words(factors):
     first_layer = torch.cat([encoder.left.weight, encoder.right.weight], dim=1)
     diagonal_would_win = False
     for text, z in zip(TEXTS, encoder(TEXTS), strict=True):
-        words = encoder.words.weight[text]
+        words = encoder.words.weight[text.ids]
         pairs = [
             [encoder.score(first_layer @ torch.cat([a, b]) + encoder.left.bias).item() for b in words]
             for a in words
         ]
         best = [max(row[:i] + row[i + 1 :], default=0) for i, row in enumerate(pairs)]
-        diagonal_would_win |= len(text) > 1 and best != [max(row) for row in pairs]
+        diagonal_would_win |= len(text.ids) > 1 and best != [max(row) for row in pairs]
         weights = np.exp(best) / np.exp(best).sum()
         np.testing.assert_allclose(z[:6], weights @ words.numpy(), atol=1e-12)
     assert diagonal_would_win
@@ -57,9 +59,9 @@ def test_intra_attention_scores_only_pairs_of_distinct_real_words(factors):
 def test_the_svm_gives_scikit_learns_margins(rows):
     texts = [f"{text} {text[3:]}" for text, _ in rows]  # with repeated words
     classes = np.unique([label for _, label in rows], return_inverse=True)[1]
-    tokenise, vocabulary = word_tokeniser(texts[:60], 1000, 64)
-    svm = TfidfSvm(tokenise, len(vocabulary), classes.max() + 1)
-    svm.fit([tokenise(text).ids for text in texts[:60]], classes[:60], balance=False, seed=0)
+    tokenize, vocabulary = word_tokenizer(texts[:60], 1000, 64)
+    svm = TfidfSvm(tokenize, len(vocabulary), classes.max() + 1)
+    svm.fit([tokenize(Input(text)) for text in texts[:60]], classes[:60], balance=False, seed=0)
 
     def features(text):
         words = text.split()
@@ -68,7 +70,7 @@ def test_the_svm_gives_scikit_learns_margins(rows):
     tfidf = TfidfVectorizer(analyzer=features).fit(texts[:60])
     reference = LinearSVC(C=0.5, random_state=0).fit(tfidf.transform(texts[:60]), classes[:60])
     expected = reference.decision_function(tfidf.transform(texts[60:])).reshape(20, -1)
-    found = svm([tokenise(text).ids for text in texts[60:]]).detach()
+    found = svm([tokenize(Input(text)) for text in texts[60:]]).detach()
     np.testing.assert_allclose(found[:, -expected.shape[1] :], expected, atol=1e-3)
 
 

@@ -10,6 +10,7 @@ from deadpan import DeadpanError, Detector
 from deadpan.data.corpora.corpus import Corpus
 from deadpan.data.examples import Example
 from deadpan.data.labels import LabelSet
+from deadpan.model.saved import SavedModel
 from deadpan.training.config import DistillConfig, validated
 from deadpan.training.distillation.lessons import read_lessons
 from deadpan.training.distillation.teachers import Teachers
@@ -54,8 +55,10 @@ def test_a_pruned_compact_student_learns_its_teacher_from_unlabelled_texts(disti
 def test_a_stopped_distillation_asks_its_teachers_nothing_twice(distill, stop_at, monkeypatch):
     stop_at(1)
     assert distill().status == 130
-    asked, predict = [], Detector.predict
-    monkeypatch.setattr(Detector, "predict", lambda self, texts: asked.extend(texts) or predict(self, texts))
+    asked, predict = [], SavedModel.predict
+    monkeypatch.setattr(
+        SavedModel, "predict", lambda self, texts: asked.extend(texts) or predict(self, texts)
+    )
     assert "unfinished run" in distill().err
     assert (distill("--resume").status, asked) == (0, [])
 

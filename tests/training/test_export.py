@@ -11,6 +11,7 @@ from safetensors.numpy import load_file
 from safetensors.torch import save_file
 
 from deadpan import DeadpanError
+from deadpan.text.inputs import Input
 from deadpan.training import run
 from deadpan.training.encoders import build
 from deadpan.training.export import agreement, folder
@@ -27,7 +28,7 @@ def trained(train, files, monkeypatch):
         scores = []
 
         def watching(out, network, data, calibration, *others, **options):
-            ids = [network.encoder.tokeniser(data.normaliser(text)).ids for text in DEV]
+            ids = [network.encoder.tokenizer(Input(data.normaliser(text))) for text in DEV]
             scores.append(calibration.probabilities(network.score(ids, exact=True).numpy())[:, 1])
             folder.write_model(out, network, data, calibration, *others, **options)
 

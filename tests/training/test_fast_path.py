@@ -5,6 +5,7 @@ import pytest
 import torch
 from transformers import AutoModel
 
+from deadpan.text.tokens import Tokens
 from deadpan.training.encoders import kernels
 from deadpan.training.encoders.base import length_buckets
 from deadpan.training.encoders.hub import load_pretrained
@@ -13,7 +14,8 @@ from deadpan.training.encoders.transformer import TransformerEncoder
 from tests.tiny import make_encoder
 
 _random = np.random.default_rng(0)
-TEXTS = [_random.integers(5, 60, length).tolist() for length in [7, 60, 2, 33, 7, 12, 3, 58, 21, 2, 5]]
+LENGTHS = [7, 60, 2, 33, 7, 12, 3, 58, 21, 2, 5]
+TEXTS = [Tokens(_random.integers(5, 60, length).tolist(), [0] * length) for length in LENGTHS]
 DIRECTIONS = torch.tensor(_random.normal(size=(len(TEXTS), 32)))
 
 
@@ -34,7 +36,7 @@ def outcome(z, model):
 def plain(folder):
     """transformers itself, on one unpadded text at a time."""
     model = AutoModel.from_pretrained(folder).double().eval()
-    return outcome(torch.cat([model(input_ids=torch.tensor([text]))[0][:, 0] for text in TEXTS]), model)
+    return outcome(torch.cat([model(input_ids=torch.tensor([text.ids]))[0][:, 0] for text in TEXTS]), model)
 
 
 def assert_same(found, expected):
@@ -42,7 +44,7 @@ def assert_same(found, expected):
 
 
 def test_the_texts_span_several_buckets():
-    assert len(length_buckets([len(text) for text in TEXTS], torch.device("cpu"))) > 2
+    assert len(length_buckets(LENGTHS, torch.device("cpu"))) > 2
 
 
 @pytest.mark.parametrize("kind", [PackedEncoder, TransformerEncoder])
@@ -65,7 +67,7 @@ def test_no_linear_layer_sees_padding_and_the_last_sees_only_cls(folder):
             module.register_forward_hook(lambda _, inputs, output: rows.append(len(output)))
     encoder(TEXTS)
     assert rows[-4:] == [len(TEXTS)] * 4
-    assert {count - sum(map(len, TEXTS)) for count in rows[:-4]} <= set(range(32))
+    assert {count - sum(LENGTHS) for count in rows[:-4]} <= set(range(32))
 
 
 @pytest.mark.parametrize("kind", [PackedEncoder, TransformerEncoder])

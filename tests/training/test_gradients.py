@@ -8,6 +8,7 @@ import torch
 
 from deadpan.data.labels import LabelSet
 from deadpan.data.tasks import Split, Task
+from deadpan.text.tokens import Tokens
 from deadpan.training.batch import Batch
 from deadpan.training.encoders.base import Encoder
 from deadpan.training.hardware import Hardware
@@ -49,7 +50,7 @@ def make_network(dropout=0.0):
 def make_batch(rows=range(6)):
     rows = list(rows)
     sizes = {task: int((TASKS[rows] == task).sum()) for task in (0, 1)}
-    texts = [[token] for token in TOKENS[rows].tolist()]
+    texts = [Tokens([token], [0]) for token in TOKENS[rows].tolist()]
     return Batch(texts, torch.tensor(CLASSES[rows]), torch.tensor(TASKS[rows]), {0: "t", 1: "s"}, sizes)
 
 

@@ -121,7 +121,7 @@ def test_masking_follows_berts_shares(with_head):
     masked = MaskedLm(pretrained, 0.15, Hardware(torch.device("cpu"))).mask(ids, np.random.default_rng(0))
     shown = np.array(masked.ids)[masked.places]
     assert len(set(masked.places) - {0, 40_001}) == 6000
-    assert (shown == pretrained.tokenizer.mask_token_id).mean() == pytest.approx(0.8, abs=0.02)
+    assert (shown == pretrained.hub_tokenizer.mask_token_id).mean() == pytest.approx(0.8, abs=0.02)
     assert (shown == 7).mean() == pytest.approx(0.1, abs=0.02)
     assert set(np.delete(masked.ids, masked.places)) == set(masked.answers) == {7}
 

@@ -14,6 +14,7 @@ from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import cross_val_score
 
 import deadpan
+from deadpan.text.inputs import Input
 from deadpan.training import run
 from tests import tiny
 
@@ -57,7 +58,7 @@ def outcomes(tmp_path_factory):
 
     def probing(out, network, *others, **options):
         with torch.no_grad():
-            z = network.eval().encoder([network.encoder.tokeniser(text).ids for text in BOTH])
+            z = network.eval().encoder([network.encoder.tokenizer(Input(text)) for text in BOTH])
             u = network.shared_features(z).double().numpy()
         readability.append(cross_val_score(LinearDiscriminantAnalysis(), u, np.repeat([0, 1], 240)).mean())
         write_model(out, network, *others, **options)

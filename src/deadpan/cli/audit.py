@@ -21,7 +21,7 @@ def audit(
     encoding: Encoding = None,
 ) -> None:
     """Find leaks, duplicates and conflicting labels in labelled texts."""
-    from deadpan.data.audit import run
+    from deadpan.audit import run
     from deadpan.data.datasets import ReadOptions
 
     options = ReadOptions(text_column, label_column, encoding, as_published=as_published)

@@ -20,9 +20,10 @@ def calibrate(
 ) -> None:
     """Fit a model's scores and threshold to your own texts, without training it."""
     from deadpan.data.datasets import ReadOptions, load_dataset
+    from deadpan.evaluation.calibrate import ThresholdMetric
     from deadpan.evaluation.recalibrate import recalibrate
-    from deadpan.model.detector import Detector
+    from deadpan.model.saved import SavedModel
 
     dataset = load_dataset(data, ReadOptions(text_column, label_column, encoding))
-    detector = Detector.load(model)
-    recalibrate(detector, dataset, out, positive_label=positive_label, metric="macro_f1" if macro else "f1")
+    metric: ThresholdMetric = "macro_f1" if macro else "f1"
+    recalibrate(SavedModel(model), dataset, out, positive_label=positive_label, metric=metric)

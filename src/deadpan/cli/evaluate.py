@@ -33,10 +33,10 @@ def evaluate(
     """Measure a model on labelled texts."""
     from deadpan.data.datasets import ReadOptions, load_dataset
     from deadpan.evaluation import report
-    from deadpan.model.detector import Detector
+    from deadpan.model.saved import SavedModel
 
-    detector = Detector.load(model, device=device, threshold=threshold)
+    saved = SavedModel(model, device, threshold=threshold)
     options = ReadOptions(text_column=text_column, label_column=label_column, encoding=encoding)
     dataset = load_dataset(data, options, default_split="test")
-    result = report.evaluate(detector, dataset, positive_label=positive_label, task=task)
+    result = report.evaluate(saved, dataset, positive_label=positive_label, task=task)
     print(result.to_json() if as_json else result.render())

@@ -9,17 +9,16 @@ from rich.console import Console
 from rich.text import Text
 from typer import Argument
 
+from deadpan import tables
 from deadpan.cli.options import Device, Encoding, Json, Model, TextColumn, Threshold
-from deadpan.data import tables
-from deadpan.data.columns import find_text_column
-from deadpan.data.tables.table import whole_characters
-from deadpan.data.tables.terminal import _COMMANDS
 from deadpan.errors import DeadpanError
 from deadpan.model.marking import text_to_score
+from deadpan.tables.columns import find_text_column
+from deadpan.tables.terminal import inert
 
 if TYPE_CHECKING:
-    from deadpan.model.detector import Detector
     from deadpan.model.explanation import Explanation
+    from deadpan.model.saved import SavedModel
 
 _LISTED_WORDS, _BAR_WIDTH, _UNEXPLAINED_SHOWN = 10, 10, 80
 # By a word's share of the text's largest effect, since near a score of 0 or 1 every effect is small.
@@ -38,13 +37,14 @@ def explain(
     device: Device = "auto",
 ) -> None:
     """Show how much each word of a text moves its score."""
-    from deadpan.model.detector import Detector
+    from deadpan.model import explanation
+    from deadpan.model.saved import SavedModel
 
     if not texts and sys.stdin.isatty():
         raise DeadpanError('Nothing to explain. Try: deadpan explain "Oh great, another Monday."')
-    detector = Detector.load(model, device=device, threshold=threshold)
-    explanations = map(detector.explain, texts or _piped_texts(text_column, encoding))
-    pieces = map(_json_line, explanations) if as_json else _for_reading(detector, explanations)
+    saved = SavedModel(model, device, threshold=threshold)
+    explanations = (explanation.explain(saved, text) for text in texts or _piped_texts(text_column, encoding))
+    pieces = map(_json_line, explanations) if as_json else _for_reading(saved, explanations)
     tables.write_text(pieces, sys.stdout.buffer, "utf-8")
 
 
@@ -60,11 +60,11 @@ def _json_line(explanation: "Explanation") -> str:
     return tables.json_line(record)
 
 
-def _for_reading(detector: "Detector", explanations: Iterator["Explanation"]) -> Iterator[str]:
+def _for_reading(model: "SavedModel", explanations: Iterator["Explanation"]) -> Iterator[str]:
     console = Console(soft_wrap=True)  # the terminal wraps, since only it knows which way a line runs
     for number, explanation in enumerate(explanations):
         with console.capture() as block:
-            console.print(_coloured_text(explanation), *_findings(detector, explanation), sep="\n")
+            console.print(_coloured_text(explanation), *_findings(model, explanation), sep="\n")
         yield ("\n" if number else "") + block.get()
 
 
@@ -72,23 +72,23 @@ def _coloured_text(explanation: "Explanation") -> Text:
     """The text has a line to itself and colour changes only between words, so Arabic keeps its shape."""
     text, line, end = explanation.text, Text(), 0
     for word, share in zip(explanation.words, _shares(explanation), strict=True):
-        line.append(_inert(text[end : word.start]))
-        line.append(_inert(word.word), _style(share))
+        line.append(inert(text[end : word.start]))
+        line.append(inert(word.word), _style(share))
         end = word.end
     rest = text[end:]
     is_long = len(rest) > _UNEXPLAINED_SHOWN
-    return line.append(_inert(rest[:_UNEXPLAINED_SHOWN]) + ("…" if is_long else ""), "dim")
+    return line.append(inert(rest[:_UNEXPLAINED_SHOWN]) + ("…" if is_long else ""), "dim")
 
 
-def _findings(detector: "Detector", explanation: "Explanation") -> Iterator[Text]:
+def _findings(model: "SavedModel", explanation: "Explanation") -> Iterator[Text]:
     from deadpan.model.explanation import scored_label
 
     prediction, words = explanation.prediction, explanation.words
     if prediction.error:
         yield Text(f"not scored: {prediction.error}")
         return
-    label = scored_label(detector, prediction)
-    yield Text(_inert(f"{prediction.label}: the probability of {label} is {prediction.score:.3f}"))
+    label = scored_label(model, prediction)
+    yield Text(inert(f"{prediction.label}: the probability of {label} is {prediction.score:.3f}"))
     if prediction.warning:
         yield Text(f"warning: {prediction.warning}")
     if prediction.truncated and words:
@@ -103,7 +103,7 @@ def _findings(detector: "Detector", explanation: "Explanation") -> Iterator[Text
             bar = ("+" if share > 0 else "-") * round(abs(share) * _BAR_WIDTH)
             # The word comes last, where its width and direction cannot upset the columns.
             yield Text.assemble(
-                f"  {figure}  ", (bar.ljust(_BAR_WIDTH), _colour(share)), f"  {_inert(word.word)}"
+                f"  {figure}  ", (bar.ljust(_BAR_WIDTH), _colour(share)), f"  {inert(word.word)}"
             )
 
 
@@ -118,8 +118,3 @@ def _style(share: float) -> str:
 
 def _colour(share: float) -> str:
     return "red" if share > 0 else "cyan"
-
-
-def _inert(text: str) -> str:
-    """With what a terminal would obey spelt out."""
-    return _COMMANDS.sub(lambda command: repr(command[0])[1:-1], whole_characters(text))

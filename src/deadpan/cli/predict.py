@@ -12,8 +12,8 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
+from deadpan import tables
 from deadpan.cli.options import Device, Encoding, Model, TextColumn, Threshold
-from deadpan.data import tables
 from deadpan.errors import DeadpanError
 from deadpan.model.marking import Tally, mark_file
 from deadpan.model.prediction import Prediction

@@ -50,7 +50,7 @@ def train(
 ) -> None:
     """Train a detector on labelled texts, and save it."""
     from deadpan.evaluation.report import evaluate
-    from deadpan.model.detector import Detector
+    from deadpan.model.saved import SavedModel
     from deadpan.training.api import train_config
     from deadpan.training.config import merged
 
@@ -79,7 +79,7 @@ def train(
     with needs_extra("train"):
         from deadpan.training.run import run
     if test_set := run(resolved, out, resume=resume, overwrite=overwrite):
-        print(evaluate(Detector.load(out), test_set).render())
+        print(evaluate(SavedModel(out), test_set).render())
 
 
 def pretrain(

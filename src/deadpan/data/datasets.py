@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from deadpan.data.columns import find_column, find_label_column, find_text_column
 from deadpan.data.examples import Dataset, Example
 from deadpan.data.specs import CorpusSpec, FileSpec, parse_spec
-from deadpan.data.tables import Row, Table, cell_text, open_table
 from deadpan.errors import DeadpanError
+from deadpan.tables import Row, Table, cell_text, open_table
+from deadpan.tables.columns import find_column, find_label_column, find_text_column
 
 __all__ = ["Dataset", "Example", "ReadOptions", "load_dataset", "load_excluded", "stream_texts"]
 

@@ -10,7 +10,6 @@ from dataclasses import dataclass, replace
 from types import MappingProxyType
 from typing import Literal
 
-from deadpan.data.audit.quick import warn_of_leaks
 from deadpan.data.cleaning import Cleaner, choose_normaliser
 from deadpan.data.datasets import USUAL, Dataset, ReadOptions, load_dataset, load_excluded
 from deadpan.data.labels import LabelSet, find_labels, label_key, match_labels
@@ -43,6 +42,7 @@ class Task:
     labels: LabelSet
     train: Split
     fingerprint: str
+    origin: str = ""  # the data's name, for messages
 
 
 @dataclass(frozen=True)
@@ -191,10 +191,7 @@ def _other_task(name: str, role: Role, dataset: Dataset, positive_label: str | N
 
 def _task(name: str, role: Role, dataset: Dataset, labels: LabelSet) -> Task:
     train = Split(dataset.texts, match_labels(dataset, labels))
-    # Single words may well settle an auxiliary label, such as a dialect, and no score rests on it.
-    if role != "auxiliary":
-        warn_of_leaks(dataset.name, train.texts, train.classes, labels.names)
-    return Task(name, role, labels, train, _fingerprint(train, labels))
+    return Task(name, role, labels, train, _fingerprint(train, labels), dataset.name)
 
 
 def _task_name(spec: str, earlier: Sequence[Task]) -> str:

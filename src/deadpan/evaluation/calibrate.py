@@ -4,8 +4,9 @@ from typing import Literal
 
 import numpy as np
 
+from deadpan.arrays import Floats, Integers
 from deadpan.evaluation.metrics import ratio
-from deadpan.model.calibration import Calibration, Floats, Integers, softmax
+from deadpan.model.calibration import Calibration, softmax
 
 ThresholdMetric = Literal["f1", "macro_f1"]
 

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from deadpan.arrays import Integers
 from deadpan.data.labels import LabelSet
 from deadpan.evaluation.intervals import Interval, bootstrap
 from deadpan.evaluation.metrics import Answers, Metrics, measure_confusion
-from deadpan.model.calibration import Integers
 
 
 @dataclass(frozen=True, kw_only=True)

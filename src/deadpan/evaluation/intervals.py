@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
+from deadpan.arrays import Integers
 from deadpan.evaluation.metrics import Metrics
-from deadpan.model.calibration import Integers
 
 Interval = tuple[float, float]
 

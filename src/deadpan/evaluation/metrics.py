@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from deadpan.model.calibration import Floats, Integers
+from deadpan.arrays import Floats, Integers
 
 Metrics = dict[str, float | None]
 

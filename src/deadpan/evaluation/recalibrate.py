@@ -1,34 +1,28 @@
 """Fitting a saved detector's probabilities and threshold to a user's own rows. The weights stay."""
 
 import logging
-import shutil
 from pathlib import Path
 
 import numpy as np
 
-from deadpan.atomic import whole_folder
 from deadpan.data.datasets import Dataset
 from deadpan.errors import DeadpanError
 from deadpan.evaluation.calibrate import ThresholdMetric, calibrate
 from deadpan.evaluation.metrics import measure
 from deadpan.evaluation.scoring import Scored, score_rows
-from deadpan.model.contents import record_contents
-from deadpan.model.detector import Detector
+from deadpan.model.saved import SavedModel
 
 log = logging.getLogger(__name__)
 
 _FEWEST_ROWS, _ENOUGH_ROWS = 5, 30  # of each class
-_ENCODER_FILES = ("config.json", "tokenizer_config.json")
 
 
 def recalibrate(
-    detector: Detector, dataset: Dataset, out: Path, *, positive_label: str | None, metric: ThresholdMetric
+    model: SavedModel, dataset: Dataset, out: Path, *, positive_label: str | None, metric: ThresholdMetric
 ) -> None:
     """Write a copy of the detector to `out`, without its logs."""
-    if out.exists() and (out.is_file() or any(out.iterdir()) or out.resolve() == Path.cwd()):
-        raise DeadpanError(f"{out} is already in use. Give --out a new folder.")
-    manifest, labels = detector._manifest, detector._label_set()
-    scored = score_rows(detector, dataset, positive_label)
+    manifest, labels = model.manifest, model.label_set()
+    scored = score_rows(model, dataset, positive_label)
     counts = np.bincount(scored.truth, minlength=len(labels.names))
     scarcest = f"{dataset.name} has {counts.min()} rows labelled {labels.names[counts.argmin()]!r}"
     if counts.min() < _FEWEST_ROWS:
@@ -41,18 +35,16 @@ def recalibrate(
     calibration = calibrate(logits, scored.truth, has_positive=labels.has_positive, threshold_metric=metric)
     made = {"data": dataset.name, "rows": dict(zip(labels.names, counts.tolist(), strict=True))}
     noted = manifest.model_copy(update={"provenance": manifest.provenance | {"recalibrated": made}})
-    with whole_folder(out) as draft:
-        for name in {
-            *manifest.sizes,
-            *(name for name in _ENCODER_FILES if (detector._folder / name).exists()),
-        }:
-            shutil.copyfile(detector._folder / name, draft / name)
-        noted.calibrated(calibration).write(draft)
-        record_contents(draft)
+    model.save_copy(out, noted.calibrated(calibration))
     if calibration.threshold is not None:
         log.info(
             "Scores now assume that %.0f%% of texts are %s. The threshold was %.3f, and is %.3f.",
-            *(100 * scored.truth.mean(), labels.names[1], detector.threshold, calibration.threshold),
+            *(
+                100 * scored.truth.mean(),
+                labels.names[1],
+                model.head().calibration.threshold,
+                calibration.threshold,
+            ),
         )
     log.info("Saved the detector in %s.", out)
 

@@ -14,7 +14,7 @@ from deadpan.evaluation.floor import Floor, find_floor
 from deadpan.evaluation.intervals import Interval, bootstrap
 from deadpan.evaluation.metrics import Answers, Metrics
 from deadpan.evaluation.scoring import score_rows
-from deadpan.model.detector import Detector
+from deadpan.model.saved import SavedModel
 
 FORMAT_VERSION = 1
 # With fewer rows of a class than this, bootstrap intervals come out too narrow.
@@ -30,7 +30,7 @@ _TITLES = {
 
 
 @dataclass(frozen=True, kw_only=True)
-class Report:
+class Evaluation:
     """Every figure is of the rows that were scored. `unscored` counts the others, by reason."""
 
     data: str
@@ -99,13 +99,13 @@ class Report:
 
 
 def evaluate(
-    detector: Detector, dataset: Dataset, *, positive_label: str | None = None, task: str | None = None
-) -> Report:
+    model: SavedModel, dataset: Dataset, *, positive_label: str | None = None, task: str | None = None
+) -> Evaluation:
     """Score the detector's target head or, with `task`, that auxiliary head."""
-    labels = detector._label_set(task)
-    truth, chosen, probabilities, unscored = score_rows(detector, dataset, positive_label, task)
+    labels = model.label_set(task)
+    truth, chosen, probabilities, unscored = score_rows(model, dataset, positive_label, task)
     answers = Answers(truth, chosen, probabilities, has_positive=labels.has_positive)
-    return Report(
+    return Evaluation(
         data=dataset.name,
         labels=labels,
         metrics=answers.measure(np.ones(len(truth), dtype=np.int64)),

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from deadpan.arrays import Floats, Integers
 from deadpan.data.datasets import Dataset
 from deadpan.data.labels import match_labels
 from deadpan.errors import DeadpanError
-from deadpan.model.calibration import Floats, Integers
-from deadpan.model.detector import Detector
 from deadpan.model.prediction import Prediction
+from deadpan.model.saved import SavedModel
 from deadpan.progress import progress_bar
 
 log = logging.getLogger(__name__)
@@ -28,11 +28,11 @@ class Scored(NamedTuple):
 
 
 def score_rows(
-    detector: Detector, dataset: Dataset, positive_label: str | None, task: str | None = None
+    model: SavedModel, dataset: Dataset, positive_label: str | None, task: str | None = None
 ) -> Scored:
-    labels = detector._label_set(task)
+    labels = model.label_set(task)
     classes = match_labels(dataset, labels, positive_label=positive_label)
-    predictions = _predict(detector, dataset.texts, task)
+    predictions = _predict(model, dataset.texts, task)
 
     truth, chosen, probabilities = [], [], []
     unscored = Counter(dataset.left_out)
@@ -51,13 +51,13 @@ def score_rows(
     return Scored(np.array(truth), np.array(chosen), np.array(probabilities), dict(unscored))
 
 
-def _predict(detector: Detector, texts: list[str], task: str | None) -> Iterator[Prediction]:
+def _predict(model: SavedModel, texts: list[str], task: str | None) -> Iterator[Prediction]:
     tasks = () if task is None else (task,)
     warnings: Counter[str] = Counter()
     with progress_bar() as progress:
         bar = progress.add_task("Scoring", total=len(texts))
         for start in range(0, len(texts), _CHUNK):
-            chunk = detector.predict(texts[start : start + _CHUNK], tasks=tasks)
+            chunk = model.predict(texts[start : start + _CHUNK], tasks=tasks)
             warnings.update(prediction.warning for prediction in chunk if prediction.warning)
             for prediction in chunk:
                 yield prediction if task is None or prediction.error else prediction.auxiliary[task]

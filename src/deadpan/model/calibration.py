@@ -1,11 +1,9 @@
 """From a head's logits to probabilities and labels."""
 
 import numpy as np
-from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict
 
-Floats = NDArray[np.floating]
-Integers = NDArray[np.integer]
+from deadpan.arrays import Floats, Integers
 
 
 def softmax(logits: Floats) -> Floats:

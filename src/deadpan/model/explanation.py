@@ -3,14 +3,11 @@
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from deadpan.model.prediction import Prediction
+from deadpan.model.saved import SavedModel
 from deadpan.text.tokens import Tokens
 from deadpan.text.words import Span, find_words
-
-if TYPE_CHECKING:
-    from deadpan.model.detector import Detector
 
 # The model's own length limit comes first, unless a text is mostly what the normaliser drops.
 MAX_EXPLAINED_WORDS, MAX_EXPLAINED_CHARACTERS = 512, 10_000
@@ -35,14 +32,14 @@ class Explanation:
     words: tuple[WordEffect, ...]
 
 
-def explain(detector: "Detector", text: str) -> Explanation:
-    [prediction] = detector.predict([text])
+def explain(model: SavedModel, text: str) -> Explanation:
+    [prediction] = model.predict([text])
     if prediction.error:
         return Explanation(text=text if isinstance(text, str) else "", prediction=prediction, words=())
     opening = text[:MAX_EXPLAINED_CHARACTERS]
-    read = _part_read(detector, opening)
+    read = _part_read(model, opening)
     spans = [span for span in find_words(opening) if span.start < len(read)][:MAX_EXPLAINED_WORDS]
-    effects = _effects(detector, read, spans, scored_label(detector, prediction))
+    effects = _effects(model, read, spans, scored_label(model, prediction))
     words = tuple(
         WordEffect(word=text[start:end], start=start, end=end, effect=effect)
         for (start, end), effect in zip(spans, effects, strict=True)
@@ -50,29 +47,29 @@ def explain(detector: "Detector", text: str) -> Explanation:
     return Explanation(text=text, prediction=prediction, words=words)
 
 
-def scored_label(detector: "Detector", prediction: Prediction) -> str:
+def scored_label(model: SavedModel, prediction: Prediction) -> str:
     """The label whose probability is the prediction's score."""
     assert prediction.label is not None
-    return prediction.label if detector.threshold is None else detector.labels[1]
+    return model.head().labels[1] if model.label_set().has_positive else prediction.label
 
 
-def _part_read(detector: "Detector", text: str) -> str:
+def _part_read(model: SavedModel, text: str) -> str:
     """The text less its unread end, which would otherwise move up into the room that a word leaves."""
-    whole = detector._read(text)
+    whole = model.read(text)
     if not isinstance(whole, Tokens):
         return ""
     if not whole.truncated:
         return text
 
     def is_enough(length: int) -> bool:
-        part = detector._read(text[:length])
+        part = model.read(text[:length])
         return isinstance(part, Tokens) and part.ids == whole.ids
 
     return text[: bisect_left(range(len(text)), True, key=is_enough)]
 
 
-def _effects(detector: "Detector", text: str, spans: Sequence[Span], label: str) -> list[float]:
-    normalise = detector._manifest.normaliser
+def _effects(model: SavedModel, text: str, spans: Sequence[Span], label: str) -> list[float]:
+    normalise = model.manifest.normaliser
     whole = normalise(text)
     # A space takes the word's place, so that its neighbours do not run together.
     rests = [normalise(f"{text[:start]} {text[end:]}") for start, end in spans]
@@ -82,10 +79,11 @@ def _effects(detector: "Detector", text: str, spans: Sequence[Span], label: str)
     distinct = [each for each in dict.fromkeys([whole, *rests]) if each]
     chances = {
         each: _for_and_against(prediction, label)
-        for each, prediction in zip(distinct, detector.predict(distinct), strict=True)
+        for each, prediction in zip(distinct, model.predict(distinct), strict=True)
     }
     # An empty text has no score, so a lone word is measured from where the label would change.
-    undecided = 1 / len(detector.labels) if detector.threshold is None else detector.threshold
+    threshold = model.head().calibration.threshold
+    undecided = 1 / len(model.head().labels) if threshold is None else threshold
     chances[""] = (undecided, 1 - undecided)
     return [_fall(chances[whole], chances[rest]) for rest in rests]
 

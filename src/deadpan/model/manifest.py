@@ -9,10 +9,11 @@ from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
 from deadpan.errors import DeadpanError
 from deadpan.model.calibration import Calibration
+from deadpan.model.runtime import IDS, InputName
 from deadpan.text.language import Language
 from deadpan.text.normaliser import Normaliser
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST_FILE = "deadpan.json"
 TOKENIZER_FILE = "tokenizer.json"
 
@@ -32,7 +33,7 @@ class Head(_Record):
 
 
 class GraphFile(_Record):
-    """An ONNX graph from `input_ids` (texts, length), with no padding, to each head's logits."""
+    """An ONNX graph from `inputs`, each (texts, length) with no padding, to each head's logits."""
 
     file: str
     precision: Precision
@@ -46,6 +47,8 @@ class Manifest(_Record):
     normaliser: Normaliser
     max_length: int
     graphs: tuple[GraphFile, ...] = Field(min_length=1)  # the fastest on a CPU first
+    inputs: tuple[InputName, ...] = (IDS,)
+    has_features: bool = False  # whether the graphs give the pooled `z` too, after the logits
     probe_texts: tuple[str, ...]
     sizes: dict[str, int]  # bytes of each file that prediction reads
     provenance: dict[str, JsonValue]  # how the model was made; never read by prediction
@@ -62,7 +65,8 @@ class Manifest(_Record):
         return self.model_copy(update={"heads": heads, "graphs": tuple(map(moved, self.graphs))})
 
     def write(self, folder: Path) -> None:
-        (folder / MANIFEST_FILE).write_text(self.model_dump_json(indent=2) + "\n", encoding="utf-8")
+        current = self.model_copy(update={"format_version": FORMAT_VERSION})
+        (folder / MANIFEST_FILE).write_text(current.model_dump_json(indent=2) + "\n", encoding="utf-8")
 
     @classmethod
     def read(cls, folder: Path) -> "Manifest":

@@ -7,10 +7,10 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from deadpan.data.columns import find_text_column, name_key
-from deadpan.data.tables import ExtendedTable, Row, Table, cell_text, open_table, print_table, write_table
 from deadpan.errors import DeadpanError
 from deadpan.model.prediction import Prediction
+from deadpan.tables import ExtendedTable, Row, Table, cell_text, open_table, print_table, write_table
+from deadpan.tables.columns import find_text_column, name_key
 
 if TYPE_CHECKING:
     from deadpan.model.detector import Detector

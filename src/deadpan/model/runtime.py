@@ -5,15 +5,17 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from joblib import cpu_count
 
-from deadpan.model.calibration import Floats
-from deadpan.text.tokens import Ids
+from deadpan.arrays import Floats, Integers
+from deadpan.text.tokens import Tokens
 
-INPUT = "input_ids"
+InputName = Literal["input_ids", "token_type_ids"]
+IDS: InputName = "input_ids"
+SEGMENTS: InputName = "token_type_ids"
 CUDA = "CUDAExecutionProvider"
 _TOKENS_A_CALL = {"cpu": 256, "cuda": 16_384}
 
@@ -44,19 +46,35 @@ def open_session(path: Path, device: str = "cpu") -> Any:
     )
 
 
+def feed(texts: Sequence[Tokens], inputs: Sequence[InputName]) -> dict[InputName, Integers]:
+    """A graph's inputs, for texts of one length."""
+    return {
+        name: np.array([text.ids if name == IDS else text.segments for text in texts], np.int64)
+        for name in inputs
+    }
+
+
 class Runtime:
     """Texts share a call only if they are equally long, so there is no padding and no mask."""
 
-    def __init__(self, path: Path, *, device: str = "cpu", threads: int | None = None) -> None:
-        self._session = open_session(path, device)
+    def __init__(
+        self,
+        path: Path,
+        inputs: Sequence[InputName] = (IDS,),
+        *,
+        device: str = "cpu",
+        threads: int | None = None,
+    ) -> None:
+        self._session, self._inputs = open_session(path, device), inputs
         self.device = "cuda" if CUDA in self._session.get_providers() else "cpu"
         self._tokens_a_call = _TOKENS_A_CALL[self.device]
         # joblib's count follows the affinity mask and a container's CPU quota.
         self.threads = 1 if self.device == "cuda" else threads or cpu_count()
 
-    def logits(self, texts: Sequence[Ids]) -> list[Floats]:
-        """One (texts, classes) array for each head."""
-        heads = [np.empty((len(texts), head.shape[1]), np.float32) for head in self._session.get_outputs()]
+    def run(self, texts: Sequence[Tokens], outputs: slice = slice(None)) -> list[Floats]:
+        """One (texts, width) array for each of those outputs of the graph."""
+        wanted = self._session.get_outputs()[outputs]
+        results = {each.name: np.empty((len(texts), each.shape[1]), np.float32) for each in wanted}
         calls = list(self._calls(texts))
 
         def drain() -> None:
@@ -65,9 +83,9 @@ class Runtime:
                     rows = calls.pop()
                 except IndexError:
                     return
-                ids = np.array([texts[row] for row in rows], dtype=np.int64)
-                for head, logits in zip(heads, self._session.run(None, {INPUT: ids}), strict=True):
-                    head[rows] = logits
+                given = feed([texts[row] for row in rows], self._inputs)
+                for name, values in zip(results, self._session.run(list(results), given), strict=True):
+                    results[name][rows] = values
 
         # The threads end with the call, so a later fork inherits none.
         with ThreadPoolExecutor(self.threads) as pool:
@@ -78,12 +96,12 @@ class Runtime:
                 calls.clear()  # on Ctrl-C the helpers stop too
         for helper in helpers:
             helper.result()
-        return list(heads)
+        return list(results.values())
 
-    def _calls(self, texts: Sequence[Ids]) -> Iterator[list[int]]:
+    def _calls(self, texts: Sequence[Tokens]) -> Iterator[list[int]]:
         by_length = defaultdict(list)
-        for row, ids in enumerate(texts):
-            by_length[len(ids)].append(row)
+        for row, text in enumerate(texts):
+            by_length[len(text.ids)].append(row)
         for length, rows in sorted(by_length.items()):
             size = max(1, self._tokens_a_call // length)
             for start in range(0, len(rows), size):

@@ -7,16 +7,16 @@ from dataclasses import replace
 from pathlib import Path
 
 from deadpan.atomic import whole_folder
-from deadpan.data.columns import find_text_column
-from deadpan.data.tables import open_table
-from deadpan.data.tables.decoding import check_encoding
 from deadpan.errors import DeadpanError, needs_extra
 from deadpan.model.detector import Detector
 from deadpan.model.marking import Tally
 from deadpan.model.runtime import has_cuda
 from deadpan.serving.cluster import resource_by_node, running_ray
 from deadpan.serving.folders import check_output, find_tables
-from deadpan.serving.worker import Job, Report, Worker
+from deadpan.serving.worker import FileOutcome, Job, Worker
+from deadpan.tables import open_table
+from deadpan.tables.columns import find_text_column
+from deadpan.tables.decoding import check_encoding
 
 with needs_extra("ray"):
     import ray.data
@@ -92,7 +92,7 @@ def _rehearse(job: Job, name: Path, device: str) -> None:
         find_text_column(table, job.text_column)
 
 
-def _reports(job: Job, names: Sequence[Path], device: str, workers: int | None) -> Iterator[Report]:
+def _reports(job: Job, names: Sequence[Path], device: str, workers: int | None) -> Iterator[FileOutcome]:
     cores, gpus = resource_by_node("CPU"), resource_by_node("GPU")
     on_gpus = device == "cuda" or (device == "auto" and has_cuda() and any(gpus))
     places = sum(map(min, cores, gpus) if on_gpus else cores)

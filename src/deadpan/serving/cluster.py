@@ -15,7 +15,6 @@ from deadpan.errors import DeadpanError, needs_extra
 
 with needs_extra("ray"):
     import ray
-    import ray.data
 
 # The user's own values win, so that Ray can still be debugged.
 _QUIET = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_BACKEND_LOG_LEVEL": "fatal"}

@@ -4,8 +4,8 @@ import logging
 from collections.abc import Iterator
 from pathlib import Path
 
-from deadpan.data.tables import FORMATS
 from deadpan.errors import DeadpanError
+from deadpan.tables import FORMATS
 
 log = logging.getLogger(__name__)
 

@@ -31,7 +31,7 @@ class Job:
 
 
 @dataclass(frozen=True)
-class Report:
+class FileOutcome:
     """One file's result. An error travels as a value, or Ray would wrap it in a traceback."""
 
     outcome: Tally | DeadpanError
@@ -55,7 +55,7 @@ class Worker:
             outcome = DeadpanError(str(error))
         messages = [(record.levelno, record.getMessage()) for record in self._messages.buffer]
         self._messages.flush()
-        return {"report": pickle.dumps(Report(outcome, messages))}
+        return {"report": pickle.dumps(FileOutcome(outcome, messages))}
 
     def _mark(self, name: str) -> Tally:
         job = self._job

@@ -13,11 +13,11 @@ from typing import Any
 import numpy as np
 from pydantic import BaseModel, JsonValue
 
+from deadpan.arrays import Floats
 from deadpan.atomic import whole_file
 from deadpan.data.specs import CorpusSpec, FileSpec, parse_spec
 from deadpan.errors import DeadpanError
 from deadpan.evaluation.metrics import Answers
-from deadpan.model.calibration import Floats
 
 FORMAT_VERSION = 1
 _DATA_SETTINGS = ("data", "source", "aux", "dev", "test", "exclude")

@@ -9,10 +9,10 @@ from dataclasses import dataclass, replace
 from itertools import chain, islice, permutations
 from pathlib import Path
 
-from deadpan.data.columns import find_column
 from deadpan.data.datasets import stream_texts
-from deadpan.data.tables import cell_text, open_table
 from deadpan.errors import DeadpanError
+from deadpan.tables import cell_text, open_table
+from deadpan.tables.columns import find_column
 from deadpan.text.ekphrasis import is_ekphrasis
 from deadpan.text.normaliser import Normaliser
 from deadpan.text.references import drop_masks

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.stats import t
 
+from deadpan.arrays import Floats
 from deadpan.evaluation.metrics import Answers
-from deadpan.model.calibration import Floats
 
 RESAMPLES = 400
 

@@ -7,9 +7,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from deadpan.arrays import Floats
 
 CURVATURES = (1.9, 76.0)  # along the valley and across it
 TURN_DEGREES = 30.0

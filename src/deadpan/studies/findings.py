@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from deadpan.model.calibration import Floats
+from deadpan.arrays import Floats
 from deadpan.studies.cells import Result, Scores
 from deadpan.studies.estimates import Estimate, estimate, resampled
 from deadpan.studies.folder import StudyFolder, dev_score

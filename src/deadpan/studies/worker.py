@@ -8,9 +8,10 @@ from typing import Any
 
 import torch
 
+from deadpan.arrays import Floats
 from deadpan.data.labels import match_labels
 from deadpan.data.tasks import TrainingData
-from deadpan.model.calibration import Calibration, Floats
+from deadpan.model.calibration import Calibration
 from deadpan.studies.cells import HARDWARE_SETTINGS, Cell, Result, Scores
 from deadpan.studies.folder import StudyFolder
 from deadpan.training.config import TrainConfig, validated

@@ -5,7 +5,7 @@ import re
 import unicodedata
 
 # Stricter than `html.unescape`, which reads "this&notthat" as "this¬that". Feeds often escape twice.
-_ENTITY = re.compile(r"&(?:amp;|#38;)*(\w{2,8}|#\d{1,7}|#[xX][0-9a-fA-F]{1,6});")
+ENTITY = re.compile(r"&(?:amp;|#38;)*(\w{2,8}|#\d{1,7}|#[xX][0-9a-fA-F]{1,6});")
 _ARABIC_MARKS = r"\u0610-\u061a\u064b-\u065f\u0670\u06d6-\u06ed"
 _TATWEEL, _VARIATION_SELECTORS = r"\u0640", r"\ufe00-\ufe0f"
 _ORNAMENT = re.compile(f"[{_ARABIC_MARKS}{_TATWEEL}{_VARIATION_SELECTORS}]")
@@ -13,7 +13,7 @@ _PILE = re.compile(r"([^\w -~]{30})[^\w -~]+")
 
 
 def unescape(text: str) -> str:
-    return _ENTITY.sub(_character, text) if "&" in text else text
+    return ENTITY.sub(_character, text) if "&" in text else text
 
 
 def _character(entity: re.Match[str]) -> str:

@@ -3,18 +3,18 @@
 import re
 from functools import cache
 
-_JOINER = "\u200d"
+JOINER = "\u200d"
 _PICTURE = r"[©®\u203c\u2049\u2122-\u2b55\u3030\u303d\u3297\u3299\U0001f000-\U0001faff]"
 _ANY = re.compile(rf"{_PICTURE[:-1]}\u20e3]")
 _STYLE = re.compile(r"[\ufe0e\ufe0f\U0001f3fb-\U0001f3ff]")  # text or picture, and skin tone
 # ekphrasis puts spaces between the parts of one emoji.
-_RUN = re.compile(
+EMOJI_RUN = re.compile(
     rf"""(?P<emoji>
         [\U0001f1e6-\U0001f1ff]\ ?[\U0001f1e6-\U0001f1ff]   # a country's flag
       | \U0001f3f4[\U000e0020-\U000e007f]+                  # a region's flag
       | [#*0-9]\u20e3                                       # a keycap
-      | {_PICTURE}(?:\ *{_JOINER}\ *{_PICTURE})*
-    )(?P<again>\ *(?P=emoji)(?!{_JOINER}))*""",
+      | {_PICTURE}(?:\ *{JOINER}\ *{_PICTURE})*
+    )(?P<again>\ *(?P=emoji)(?!{JOINER}))*""",
     re.VERBOSE,
 )
 
@@ -23,12 +23,12 @@ def spell_out(text: str) -> str:
     """A run of one emoji is named twice at most: the emphasis shows, and the text keeps its tokens."""
     if text.isascii() or not _ANY.search(text):
         return text
-    return _RUN.sub(_words, _STYLE.sub("", text))
+    return EMOJI_RUN.sub(_words, _STYLE.sub("", text))
 
 
 def _words(run: re.Match[str]) -> str:
     names, emoji = _names(), run["emoji"].replace(" ", "")
-    parts = [emoji] if emoji in names else emoji.split(_JOINER)
+    parts = [emoji] if emoji in names else emoji.split(JOINER)
     if not any(part in names for part in parts):
         return run[0]
     name = " ".join(names.get(part, part) for part in parts)

@@ -19,12 +19,12 @@ _EMOTICONS = {
     "heart": "<3 <33 <333",
 }
 _FACES = {face: STAND_INS[tag] for tag, faces in _EMOTICONS.items() for face in faces.split()}
-_FACE = "|".join(map(re.escape, sorted(_FACES, key=len, reverse=True)))
+FACE = "|".join(map(re.escape, sorted(_FACES, key=len, reverse=True)))
 _AMOUNT = r"\d+(?:[.,]\d+)*"
 
 # A group named after a tag becomes that tag's stand-in. What matches no branch is dropped.
 _TOKEN = re.compile(
-    rf"""(?P<face>(?:{_FACE})(?!\w))
+    rf"""(?P<face>(?:{FACE})(?!\w))
       | (?P<time>\d\d?:\d\d(?::\d\d)?(?i:[ap]m\b)? | \d{{1,4}}(?i:[ap]m))
       | (?P<money>[$£€]{_AMOUNT}(?i:[km]\b)? | {_AMOUNT}[$£€])
       | (?P<percent>{_AMOUNT}%)

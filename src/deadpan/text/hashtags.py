@@ -10,7 +10,7 @@ MARKERS = (
     *("سخرية", "السخرية", "ساخر", "تهكم", "مسخرة", "المسخرة", "استهزاء"),
 )
 
-_HASHTAG = re.compile(r"#(?<!##)#*(\w+)")
+HASHTAG = re.compile(r"#(?<!##)#*(\w+)")
 _BETWEEN_WORDS = re.compile(r"_|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|(?<=\d)(?=\D)|(?<=\D)(?=\d)")
 _REPEATS = re.compile(r"(.)\1+")
 _VARIANTS = str.maketrans("أإآةہى", "اااههي", "#_ ")  # letters that Arabic writers swap freely
@@ -42,7 +42,7 @@ def split_hashtags(text: str, markers: tuple[str, ...], *, lower: bool) -> str:
         split = _BETWEEN_WORDS.sub(" ", hashtag[1])
         return f" # {split.lower() if lower else split}"
 
-    text = _HASHTAG.sub(words, text)
+    text = HASHTAG.sub(words, text)
     return _TRACE.sub("", _GAPS.sub(_GAP, text)) if _GAP in text else text
 
 

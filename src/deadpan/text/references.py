@@ -6,7 +6,7 @@ from functools import partial
 # The forms that the Twitter RoBERTa encoders were trained on.
 LINK, MENTION = "http", "@user"
 
-_LINK = re.compile(
+ANY_LINK = re.compile(
     r"""(?:https?://t\.co|\bpic\.twitter\.com)/     # a short link has a known alphabet, so its end is clear
             (?:(?!https?:|pic\.)[a-z0-9])++(?![/=]|\?\w)
       | (?:https?://|\bwww\.(?=\w)|\bpic\.twitter\.com/)(?:[^\s<>"|]*[\w/=])?""",
@@ -15,15 +15,15 @@ _LINK = re.compile(
 # Arabic is often typed hard against a Latin handle, and is no part of it.
 _NAME_LETTER = r"[^\W\u0600-\u06ff]"
 _NAME = rf"(?:{_NAME_LETTER}+|\w+)"
-_MENTIONS = re.compile(rf"@(?<!{_NAME_LETTER}@){_NAME}(?: ?@{_NAME})*")  # not an e-mail address's @
+MENTION_RUN = re.compile(rf"@(?<!{_NAME_LETTER}@){_NAME}(?: ?@{_NAME})*")  # not an e-mail address's @
 _LINK_MASK = re.compile(rf"\b{LINK}\b")
 _MASKS = re.compile(rf"{MENTION}\b|{_LINK_MASK.pattern}")
 
 
 def mask_references(text: str) -> str:
     if "/" in text or "www." in text.lower():
-        text = _LINK.sub(partial(_as_word, LINK), text)
-    return _MENTIONS.sub(partial(_as_word, MENTION), text) if "@" in text else text
+        text = ANY_LINK.sub(partial(_as_word, LINK), text)
+    return MENTION_RUN.sub(partial(_as_word, MENTION), text) if "@" in text else text
 
 
 def _as_word(mask: str, found: re.Match[str]) -> str:

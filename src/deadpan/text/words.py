@@ -5,20 +5,20 @@ import unicodedata
 from typing import NamedTuple
 
 # The normaliser's own patterns, so that the two cannot disagree about where a link or an emoji ends.
-from deadpan.text.characters import _ENTITY, simplify, unescape
-from deadpan.text.emoji import _JOINER, _RUN, spell_out
-from deadpan.text.folding import _FACE
-from deadpan.text.hashtags import _HASHTAG
-from deadpan.text.references import _LINK, _MENTIONS
+from deadpan.text.characters import ENTITY, simplify, unescape
+from deadpan.text.emoji import EMOJI_RUN, JOINER, spell_out
+from deadpan.text.folding import FACE
+from deadpan.text.hashtags import HASHTAG
+from deadpan.text.references import ANY_LINK, MENTION_RUN
 
-_CHARACTER = re.compile(f"{_ENTITY.pattern}|.", re.DOTALL)
+_CHARACTER = re.compile(f"{ENTITY.pattern}|.", re.DOTALL)
 _EKPHRASIS_TAG = re.compile(r"</?[a-z]+>")
 _ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]++@[\w-]+(?:\.\w+)+")
-_EMOTICON = re.compile(rf"(?!\B\w)(?:{_FACE})(?!\w)|[-^>]_+[-^<]")
-_WORD = re.compile(rf"\w+(?:(?:[-'’*{_JOINER}]|(?<=\d)[.,:/](?=\d))\w+)*%?")
-_PUNCTUATION = re.compile(rf"[.!?؟]+|([^\s{_JOINER}])\1*")
+_EMOTICON = re.compile(rf"(?!\B\w)(?:{FACE})(?!\w)|[-^>]_+[-^<]")
+_WORD = re.compile(rf"\w+(?:(?:[-'’*{JOINER}]|(?<=\d)[.,:/](?=\d))\w+)*%?")
+_PUNCTUATION = re.compile(rf"[.!?؟]+|([^\s{JOINER}])\1*")
 # Each takes its words from what those before it have left.
-_KINDS = (_RUN, _EKPHRASIS_TAG, _LINK, _MENTIONS, _ADDRESS, _HASHTAG, _EMOTICON, _WORD, _PUNCTUATION)
+_KINDS = (EMOJI_RUN, _EKPHRASIS_TAG, ANY_LINK, MENTION_RUN, _ADDRESS, HASHTAG, _EMOTICON, _WORD, _PUNCTUATION)
 
 
 class Span(NamedTuple):
@@ -60,4 +60,4 @@ def _plain(character: str) -> str:
     name = spell_out(character)
     if not name or unicodedata.category(character) in ("Mn", "Mc"):
         return ""
-    return character if name != character or character == _JOINER else simplify(character)
+    return character if name != character or character == JOINER else simplify(character)

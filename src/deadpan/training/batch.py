@@ -6,14 +6,14 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
-from deadpan.text.tokens import Ids
+from deadpan.text.tokens import Tokens
 
 
 @dataclass(frozen=True)
 class Batch:
     """Rows of one or more tasks, which go through the encoder together."""
 
-    texts: list[Ids]
+    texts: list[Tokens]
     classes: Tensor  # (texts,), or a teacher's probabilities: (texts, classes)
     tasks: Tensor  # (texts,) each row's task, which is also its domain
     names: Mapping[int, str]  # of the tasks in this step

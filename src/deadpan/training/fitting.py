@@ -6,10 +6,12 @@ from contextlib import contextmanager
 import numpy as np
 import torch
 
+from deadpan.arrays import Floats
 from deadpan.data.tasks import Split, Task
 from deadpan.evaluation.calibrate import calibrate
 from deadpan.evaluation.metrics import log_loss, measure
-from deadpan.model.calibration import Calibration, Floats
+from deadpan.model.calibration import Calibration
+from deadpan.text.inputs import Input
 from deadpan.training.batch import Batch
 from deadpan.training.config import TrainConfig
 from deadpan.training.encoders.base import Encoder
@@ -65,10 +67,10 @@ def training_job(
     stop: int | None = None,
 ) -> Iterator[Job]:
     """With `dev`, the job keeps its best weights. A refit has none, and ends at the plan's step `stop`."""
-    tokenise, device = network.encoder.tokeniser, network.hardware.device
+    tokenize, device = network.encoder.tokenizer, network.hardware.device
     drawn = {(task, row) for step in plan for task, rows in step.rows.items() for row in rows}
-    ids = {(task, row): tokenise(tasks[task].train.texts[row]).ids for task, row in drawn}
-    dev_ids = [tokenise(text).ids for text in dev.texts] if dev else []
+    ids = {(task, row): tokenize(Input(tasks[task].train.texts[row])) for task, row in drawn}
+    dev_ids = [tokenize(Input(text)) for text in dev.texts] if dev else []
     answers = [task.train.soft or task.train.classes for task in tasks]
     source_weights = {task.name: config.source_weight for task in tasks if task.role == "source"}
     method = METHODS.get(str(config.method), METHODS["single"])

@@ -26,7 +26,7 @@ class MaskedLm(nn.Module):
     def __init__(self, pretrained: Pretrained, mask_share: float, hardware: Hardware) -> None:
         super().__init__()
         self.model = pretrained.model.to(hardware.device)
-        self._tokenizer, self._mask_share, self._hardware = pretrained.tokenizer, mask_share, hardware
+        self._tokenizer, self._mask_share, self._hardware = pretrained.hub_tokenizer, mask_share, hardware
         if self._tokenizer.mask_token_id is None:
             raise DeadpanError("This encoder's tokenizer has no mask token, so it cannot be pre-trained.")
         self._ordinary = np.setdiff1d(np.arange(len(self._tokenizer)), self._tokenizer.all_special_ids)

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from deadpan.data.tasks import Task
-from deadpan.text.tokens import Ids
+from deadpan.text.tokens import Tokens
 from deadpan.training.encoders.base import Encoder
 from deadpan.training.hardware import Hardware
 
@@ -72,7 +72,7 @@ class Network(nn.Module):
         domains = sum(task.role != "auxiliary" for task in tasks)
         self.discriminator = Classifier(size, size, domains, dropout)
 
-    def encode(self, texts: Sequence[Ids]) -> Tensor:
+    def encode(self, texts: Sequence[Tokens]) -> Tensor:
         """`z`: (texts, size). Only the encoder runs in low precision, so look-ahead steps are exact."""
         with self.hardware.autocast():
             z: Tensor = self.encoder(texts)
@@ -87,7 +87,7 @@ class Network(nn.Module):
         return head(z, self.shared_features(z)) if isinstance(head, SharedPrivateHead) else head(z)
 
     @torch.no_grad()
-    def score(self, texts: Sequence[Ids], *, exact: bool = False) -> Tensor:
+    def score(self, texts: Sequence[Tokens], *, exact: bool = False) -> Tensor:
         """The target's logits, without dropout. `exact` leaves out the low precision of training."""
         self.eval()
         encode = self.encoder if exact else self.encode

@@ -7,8 +7,8 @@ from itertools import cycle, islice
 
 import numpy as np
 
+from deadpan.arrays import Floats
 from deadpan.data.tasks import Task
-from deadpan.model.calibration import Floats
 from deadpan.training.config import TrainConfig
 from deadpan.training.schedules import rate_scale
 

@@ -16,6 +16,7 @@ from transformers import AutoModelForMaskedLM
 
 from deadpan.data.datasets import stream_texts
 from deadpan.errors import DeadpanError
+from deadpan.text.inputs import Input
 from deadpan.text.language import arabic_share
 from deadpan.text.normaliser import Normaliser, duplicate_key
 from deadpan.training.config import PretrainConfig
@@ -56,14 +57,16 @@ def pretrain_on(
     pretrained = load_pretrained(
         AutoModelForMaskedLM, str(config.encoder), config.revision, config.max_length
     )
-    config = with_encoder(config, pretrained.model.config.hidden_size, pretrained.tokeniser.max_length)
+    config = with_encoder(config, pretrained.model.config.hidden_size, pretrained.tokenizer.max_length)
     model = MaskedLm(pretrained, config.mask_share, hardware)
     if config.checkpointing:
         pretrained.model.activation_checkpointing_enable()
 
     workspace.path.parent.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(prefix=".tokens-", dir=workspace.path.parent) as folder:
-        corpus = TokenFile(Path(folder), (pretrained.tokeniser(text).ids for text in chain(first, texts)))
+        corpus = TokenFile(
+            Path(folder), (pretrained.tokenizer(Input(text)).ids for text in chain(first, texts))
+        )
         if len(corpus) < _FEWEST_TEXTS:
             raise DeadpanError(
                 f"{', '.join(config.data)} has {len(corpus)} distinct texts of {config.min_words} words or "
@@ -76,7 +79,7 @@ def pretrain_on(
     def save() -> None:
         with workspace.finish() as draft, quietly():
             pretrained.model.save_pretrained(draft)
-            pretrained.tokenizer.save_pretrained(draft)
+            pretrained.hub_tokenizer.save_pretrained(draft)
             report = {"format_version": 1, "held_out_loss": losses, "texts": len(corpus), "config": settings}
             (draft / REPORT_FILE).write_text(json.dumps(report, indent=2) + "\n", encoding="utf-8")
 

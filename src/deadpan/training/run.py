@@ -10,10 +10,13 @@ from time import monotonic
 import torch
 from pydantic import JsonValue
 
+from deadpan.arrays import Floats
+from deadpan.audit.quick import warn_of_leaks
 from deadpan.data.datasets import Dataset, ReadOptions
 from deadpan.data.tasks import Split, Task, TrainingData, prepare
 from deadpan.errors import DeadpanError
-from deadpan.model.calibration import Calibration, Floats
+from deadpan.model.calibration import Calibration
+from deadpan.text.inputs import Input
 from deadpan.training.checkpoint import Progress
 from deadpan.training.config import PretrainConfig, TrainConfig, validated
 from deadpan.training.defaults import with_data, with_encoder, with_method, with_tuning
@@ -56,7 +59,7 @@ def fit_detector(
 ) -> Trained:
     config = with_data(with_tuning(config, hardware.from_leader(workspace.stopped_run)), data)
     encoder = _seeded_encoder(config, data.tasks[0], workspace)
-    config = with_encoder(config, encoder.size, encoder.tokeniser.max_length)
+    config = with_encoder(config, encoder.size, encoder.tokenizer.max_length)
     pretraining = _pretraining(config, data, hardware)
     hardware.from_leader(lambda: check_exportable(encoder))
     provenance = _begin(workspace, config, data, encoder, hardware)
@@ -102,7 +105,7 @@ def save(trained: Trained, config: TrainConfig, data: TrainingData, workspace: W
 
 
 def read_data(config: TrainConfig) -> TrainingData:
-    return prepare(
+    data = prepare(
         str(config.data),
         sources=config.source,
         auxiliaries=config.aux,
@@ -117,6 +120,11 @@ def read_data(config: TrainConfig) -> TrainingData:
         test_share=config.test_share,
         seed=config.splitting_seed,
     )
+    for task in data.tasks:
+        # Single words may well settle an auxiliary label, such as a dialect, and no score rests on it.
+        if task.role != "auxiliary":
+            warn_of_leaks(task.origin, task.train.texts, task.train.classes, task.labels.names)
+    return data
 
 
 def _seeded_encoder(config: TrainConfig, target: Task, workspace: Workspace) -> Encoder:
@@ -156,7 +164,7 @@ def _begin(
 
 
 def exact_logits(network: Network, texts: Sequence[str]) -> Floats:
-    return network.score([network.encoder.tokeniser(text).ids for text in texts], exact=True).numpy()
+    return network.score([network.encoder.tokenizer(Input(text)) for text in texts], exact=True).numpy()
 
 
 def _fit(

@@ -185,7 +185,9 @@ def test_the_page_asks_for_the_key_and_shows_warnings(visit, serve, sample_model
 
 def test_a_model_with_no_sarcastic_label_has_no_threshold(visit, serve, sample_model, posts, tmp_path):
     detector = Detector.load(sample_model)
-    detector._manifest = detector._manifest.model_copy(update={"heads": detector._manifest.heads[::-1]})
+    detector._model.manifest = detector._model.manifest.model_copy(
+        update={"heads": detector._model.manifest.heads[::-1]}
+    )
     page = visit(serve(detector))
     page.locator("#file").set_input_files(posts)
     expect(page.locator("#summary")).to_contain_text("travel")

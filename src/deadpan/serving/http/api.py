@@ -5,7 +5,7 @@ from typing import Any
 
 from fastapi import APIRouter, HTTPException, Request
 
-from deadpan.model.detector import Detector
+from deadpan.model.detector import Detector, model_of
 from deadpan.model.explanation import Explanation
 from deadpan.serving.http.limits import MAX_TEXTS, JsonRoute, too_many_texts
 from deadpan.serving.http.responses import EchoResponse
@@ -52,12 +52,13 @@ def api_routes(detector: Detector, scorer: Scorer) -> APIRouter:
     @router.get("/model")
     async def model() -> ModelResponse:
         """What the model predicts, and what a request may bring."""
-        target, *auxiliary = detector._manifest.heads
+        manifest = model_of(detector).manifest
+        target, *auxiliary = manifest.heads
         return ModelResponse(
             labels=list(target.labels),
             threshold=target.calibration.threshold,
             tasks={head.task: list(head.labels) for head in auxiliary},
-            max_length=detector._manifest.max_length,
+            max_length=manifest.max_length,
             limits=Limits(),
         )
 

@@ -17,16 +17,17 @@ from fastapi.responses import StreamingResponse
 from pydantic import TypeAdapter, ValidationError
 from starlette.datastructures import FormData, UploadFile
 
-from deadpan.data.columns import find_text_column
-from deadpan.data.tables import FORMATS, Table, cell_text, json_line, read_stream, write_stream
-from deadpan.data.tables.decoding import WrongEncoding
-from deadpan.data.tables.table import MAX_CELLS
 from deadpan.errors import DeadpanError
-from deadpan.model.detector import MAX_CHARACTERS, Detector
+from deadpan.model.detector import Detector
 from deadpan.model.marking import text_to_score, with_predictions
 from deadpan.model.prediction import Prediction
+from deadpan.model.saved import MAX_CHARACTERS
 from deadpan.serving.http.lane import Lane
 from deadpan.serving.http.limits import MAX_FILE_BYTES, MAX_FILE_ROWS, LimitedRequest
+from deadpan.tables import FORMATS, Table, cell_text, json_line, read_stream, write_stream
+from deadpan.tables.columns import find_text_column
+from deadpan.tables.decoding import WrongEncoding
+from deadpan.tables.table import MAX_CELLS
 
 FILES_WAITING = 4
 Encoding = Literal["utf-8", "utf-16", "cp1256", "cp1252", "iso-8859-6"]

@@ -9,7 +9,7 @@ from typing import Any
 from fastapi import HTTPException, Request, Response
 from fastapi.routing import APIRoute
 
-from deadpan.data.tables.jsonl import MAX_NESTING
+from deadpan.tables.jsonl import MAX_NESTING
 
 # Room for the longest text that is scored, even as emoji, which JSON may spell in 12 bytes each.
 MAX_BODY_BYTES = 16_000_000

@@ -7,8 +7,8 @@ from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 
-from deadpan.data.tables import json_line
 from deadpan.errors import DeadpanError
+from deadpan.tables import json_line
 
 USERS_MISTAKES = (HTTPException, RequestValidationError, DeadpanError, ClientDisconnect)
 

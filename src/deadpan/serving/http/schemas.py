@@ -4,10 +4,10 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidatorFunctionWrapHandler, WrapValidator
 
-from deadpan.data.tables.jsonl import MAX_NESTING
-from deadpan.model.detector import MAX_CHARACTERS
 from deadpan.model.prediction import Prediction
+from deadpan.model.saved import MAX_CHARACTERS
 from deadpan.serving.http.limits import MAX_BODY_BYTES, MAX_FILE_BYTES, MAX_FILE_ROWS, MAX_TEXTS
+from deadpan.tables.jsonl import MAX_NESTING
 
 
 def _text_or_stray_cell(value: object, check: ValidatorFunctionWrapHandler) -> object:

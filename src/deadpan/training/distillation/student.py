@@ -24,7 +24,7 @@ MULTILINGUAL_STUDENT = "sentence-transformers/paraphrase-multilingual-MiniLM-L12
 def write_student(folder: Path, config: DistillConfig, texts: Sequence[str]) -> str | None:
     """Returns the revision of the encoder that it was cut from."""
     pretrained = load_pretrained(AutoModel, str(config.encoder), config.revision, config.max_length)
-    model, tokenizer = pretrained.model, pretrained.tokenizer
+    model, tokenizer = pretrained.model, pretrained.hub_tokenizer
     if (config.layers or config.vocabulary) and not is_bert_like(model.config):
         raise DeadpanError(
             f"{config.encoder} is a {model.config.model_type} model, and only BERT, RoBERTa, XLM-R and "
@@ -50,7 +50,7 @@ def _keep_layers(model: Any, count: int) -> None:
 
 
 def _keep_tokens(pretrained: Pretrained, texts: Sequence[str], size: int) -> Any:
-    model, definition = pretrained.model, pretrained.tokeniser.definition
+    model, definition = pretrained.model, pretrained.tokenizer.definition
     kept = choose_tokens(definition, texts, size)
     for name in ("pad_token_id", "bos_token_id", "eos_token_id"):
         old = getattr(model.config, name, None)
@@ -59,5 +59,5 @@ def _keep_tokens(pretrained: Pretrained, texts: Sequence[str], size: int) -> Any
     model.set_input_embeddings(nn.Embedding.from_pretrained(table.weight.detach()[kept]))
     model.config.vocab_size = len(kept)
     return PreTrainedTokenizerFast(
-        tokenizer_object=with_tokens(definition, kept), **pretrained.tokenizer.special_tokens_map
+        tokenizer_object=with_tokens(definition, kept), **pretrained.hub_tokenizer.special_tokens_map
     )

@@ -10,9 +10,10 @@ from pathlib import Path
 
 import numpy as np
 
+from deadpan.arrays import Floats
 from deadpan.errors import DeadpanError
-from deadpan.model.calibration import Floats, softmax
-from deadpan.model.detector import Detector
+from deadpan.model.calibration import softmax
+from deadpan.model.saved import SavedModel
 from deadpan.progress import progress_bar
 from deadpan.text.language import language_of
 
@@ -27,16 +28,16 @@ class Teachers:
     def __init__(self, folders: Sequence[str], device: str) -> None:
         if not folders:
             raise DeadpanError("There is no teacher. Give one or more model folders with --teacher.")
-        self._detectors = {folder: Detector.load(folder, device=device) for folder in folders}
-        self.labels = self._detectors[folders[0]]._label_set()
+        self._detectors = {folder: SavedModel(Path(folder), device) for folder in folders}
+        self.labels = self._detectors[folders[0]].label_set()
         for folder, detector in self._detectors.items():
-            labels = detector._label_set()
+            labels = detector.label_set()
             if labels != self.labels and not (labels.has_positive and self.labels.has_positive):
                 raise DeadpanError(
                     f"{folder} has the labels {', '.join(labels.names)}, and {folders[0]} has "
                     f"{', '.join(self.labels.names)}. Give teachers of one task."
                 )
-        self.languages = {each for one in self._detectors.values() for each in one._manifest.languages}
+        self.languages = {each for one in self._detectors.values() for each in one.manifest.languages}
         self.fingerprints = [_fingerprint(detector) for detector in self._detectors.values()]
 
     def probabilities(self, texts: Sequence[str], store: Path) -> Floats:
@@ -47,7 +48,7 @@ class Teachers:
         with closing(sqlite3.connect(store, timeout=600)) as database, progress_bar() as progress:
             database.execute("CREATE TABLE IF NOT EXISTS scores (key BLOB PRIMARY KEY, probabilities TEXT)")
             for folder, detector in self._detectors.items():
-                own = detector._manifest.languages
+                own = detector.manifest.languages
                 rows = [
                     row for row, each in enumerate(languages) if each in own or each not in self.languages
                 ]
@@ -60,11 +61,11 @@ class Teachers:
         return softmax(summed / voices)
 
 
-def _fingerprint(detector: Detector) -> str:
-    return hashlib.sha256(detector._manifest.model_dump_json().encode()).hexdigest()
+def _fingerprint(detector: SavedModel) -> str:
+    return hashlib.sha256(detector.manifest.model_dump_json(exclude_unset=True).encode()).hexdigest()
 
 
-def _logits(detector: Detector, texts: Sequence[str], database: sqlite3.Connection) -> Floats:
+def _logits(detector: SavedModel, texts: Sequence[str], database: sqlite3.Connection) -> Floats:
     """Shifted to put the teacher's threshold at 0, since each is calibrated to its own data's base rate."""
     teacher = _fingerprint(detector)
     keys = {text: hashlib.sha256((teacher + text).encode(errors="surrogatepass")).digest() for text in texts}
@@ -73,9 +74,9 @@ def _logits(detector: Detector, texts: Sequence[str], database: sqlite3.Connecti
     with database:
         for text, prediction in zip(missing, detector.predict(missing), strict=True):
             # A text that it cannot read leaves it undecided.
-            said = [prediction.probabilities.get(name, 1.0) for name in detector.labels]
+            said = [prediction.probabilities.get(name, 1.0) for name in detector.head().labels]
             database.execute("INSERT OR IGNORE INTO scores VALUES (?, ?)", [keys[text], json.dumps(said)])
     stored = [json.loads(database.execute(query, [keys[text]]).fetchone()[0]) for text in texts]
-    threshold = detector._manifest.heads[0].calibration.threshold
+    threshold = detector.manifest.heads[0].calibration.threshold
     at_threshold = 1.0 if threshold is None else np.array([1 - threshold, threshold])
     return np.asarray(np.log(np.clip(stored, 1e-9, 1) / np.clip(at_threshold, 1e-9, 1)))

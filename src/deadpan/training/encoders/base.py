@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from deadpan.model.manifest import TOKENIZER_FILE
-from deadpan.text.tokens import Ids, Tokeniser
+from deadpan.text.tokens import Ids, Tokenizer, Tokens
 
 
 def length_buckets(lengths: Sequence[int], device: torch.device) -> list[list[int]]:
@@ -26,7 +26,7 @@ def length_buckets(lengths: Sequence[int], device: torch.device) -> list[list[in
 
 
 def pad(texts: Sequence[Ids], pad_id: int, device: torch.device) -> tuple[Tensor, Tensor]:
-    """Ids and a mask that is true on real tokens, both (texts, longest)."""
+    """Tokens and a mask that is true on real tokens, both (texts, longest)."""
     lengths = np.array([len(text) for text in texts])
     mask = np.arange(lengths.max()) < lengths[:, None]
     ids = np.full(mask.shape, pad_id)
@@ -41,9 +41,9 @@ class Encoder(nn.Module):
     revision: str | None = None
     fingerprint: str | None = None
 
-    def __init__(self, tokeniser: Tokeniser, size: int, pad_id: int = 0) -> None:
+    def __init__(self, tokenizer: Tokenizer, size: int, pad_id: int = 0) -> None:
         super().__init__()
-        self.tokeniser, self.size, self.pad_id = tokeniser, size, pad_id
+        self.tokenizer, self.size, self.pad_id = tokenizer, size, pad_id
 
     @property
     def device(self) -> torch.device:
@@ -53,13 +53,13 @@ class Encoder(nn.Module):
         """(texts, length) twice → (texts, size). Padding comes last."""
         raise NotImplementedError
 
-    def forward(self, texts: Sequence[Ids]) -> Tensor:
-        buckets = length_buckets([len(text) for text in texts], self.device)
-        z = [self.read(*pad([texts[row] for row in rows], self.pad_id, self.device)) for rows in buckets]
+    def forward(self, texts: Sequence[Tokens]) -> Tensor:
+        buckets = length_buckets([len(text.ids) for text in texts], self.device)
+        z = [self.read(*pad([texts[row].ids for row in rows], self.pad_id, self.device)) for rows in buckets]
         return torch.cat(z)[torch.from_numpy(np.argsort(np.concatenate(buckets)))]
 
     @contextmanager
-    def reading_only(self, texts: Iterable[Ids]) -> Iterator[None]:
+    def reading_only(self, texts: Iterable[Tokens]) -> Iterator[None]:
         """A promise that no other text comes inside the block. An encoder may use it to save work."""
         yield
 
@@ -69,4 +69,4 @@ class Encoder(nn.Module):
 
     def describe(self, folder: Path) -> None:
         """Write what goes with the weights."""
-        (folder / TOKENIZER_FILE).write_text(self.tokeniser.definition, encoding="utf-8", newline="\n")
+        (folder / TOKENIZER_FILE).write_text(self.tokenizer.definition, encoding="utf-8", newline="\n")

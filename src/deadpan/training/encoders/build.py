@@ -9,7 +9,7 @@ from transformers import AutoModel
 
 from deadpan.data.tasks import Task
 from deadpan.errors import DeadpanError
-from deadpan.text.tokens import Tokeniser
+from deadpan.text.tokens import Tokenizer
 from deadpan.training.config import TrainConfig
 from deadpan.training.encoders.anatomy import is_bert_like
 from deadpan.training.encoders.base import Encoder
@@ -17,9 +17,9 @@ from deadpan.training.encoders.hub import DEFAULT_MAX_LENGTH, load_pretrained
 from deadpan.training.encoders.packed import PackedEncoder
 from deadpan.training.encoders.recurrent import DenseLstm, IntraAttention, Recurrent
 from deadpan.training.encoders.transformer import TransformerEncoder
-from deadpan.training.encoders.words import UNKNOWN_ID, read_word_vectors, word_tokeniser
+from deadpan.training.encoders.words import UNKNOWN_ID, read_word_vectors, word_tokenizer
 
-_RECURRENT: dict[str | None, Callable[[Tokeniser, nn.Embedding, int], Encoder]] = {
+_RECURRENT: dict[str | None, Callable[[Tokenizer, nn.Embedding, int], Encoder]] = {
     "lstm": Recurrent,
     "dense-lstm": DenseLstm,
     "siarn": IntraAttention,
@@ -44,11 +44,11 @@ def build_encoder(config: TrainConfig, target: Task, workspace: Path) -> Encoder
 
 def _baseline(config: TrainConfig, target: Task) -> Encoder:
     max_length = config.max_length or DEFAULT_MAX_LENGTH
-    tokeniser, vocabulary = word_tokeniser(target.train.texts, config.vocabulary_size, max_length)
+    tokenizer, vocabulary = word_tokenizer(target.train.texts, config.vocabulary_size, max_length)
     if config.method == "svm":
         from deadpan.training.encoders.svm import TfidfSvm  # scikit-learn is slow to import
 
-        return TfidfSvm(tokeniser, len(vocabulary), len(target.labels.names))
+        return TfidfSvm(tokenizer, len(vocabulary), len(target.labels.names))
     vectors = read_word_vectors(Path(config.word_vectors), vocabulary) if config.word_vectors else {}
     size = len(next(iter(vectors.values()))) if vectors else config.embedding_size
     assert size
@@ -59,4 +59,4 @@ def _baseline(config: TrainConfig, target: Task) -> Encoder:
     words.weight.data[UNKNOWN_ID] = 0
     for index, vector in vectors.items():
         words.weight.data[index] = vector
-    return _RECURRENT[config.method](tokeniser, words, config.hidden_size)
+    return _RECURRENT[config.method](tokenizer, words, config.hidden_size)

@@ -9,7 +9,7 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
-from deadpan.text.tokens import Ids
+from deadpan.text.tokens import Tokens
 
 _VERSION = 1
 
@@ -21,10 +21,13 @@ class StateCache:
         self._folder, self._identity = folder, identity
 
     def states(
-        self, texts: Sequence[Ids], dtype: torch.dtype, compute: Callable[[Sequence[Ids]], Sequence[Tensor]]
+        self,
+        texts: Sequence[Tokens],
+        dtype: torch.dtype,
+        compute: Callable[[Sequence[Tokens]], Sequence[Tensor]],
     ) -> Tensor:
         """The texts' states end to end: (tokens, size). `compute` gets only the texts not yet stored."""
-        keys = [array("i", text).tobytes() for text in texts]
+        keys = [array("i", text.ids).tobytes() for text in texts]
         with closing(self._connect(dtype)) as database, database:
             query = "SELECT states FROM texts WHERE ids = ?"
             found = {key: row[0] for key in keys if (row := database.execute(query, [key]).fetchone())}
@@ -35,7 +38,7 @@ class StateCache:
                     "INSERT OR IGNORE INTO texts VALUES (?, ?)", [(k, found[k]) for k in missing]
                 )
         joined = bytearray().join(found[key] for key in keys)
-        return torch.frombuffer(joined, dtype=dtype).view(sum(map(len, texts)), -1)
+        return torch.frombuffer(joined, dtype=dtype).view(sum(len(text.ids) for text in texts), -1)
 
     def _connect(self, dtype: torch.dtype) -> sqlite3.Connection:
         self._folder.mkdir(parents=True, exist_ok=True)

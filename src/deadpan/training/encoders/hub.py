@@ -13,7 +13,8 @@ from transformers import AutoConfig, AutoTokenizer, PreTrainedModel
 from transformers.utils import logging as hub_logging
 
 from deadpan.errors import DeadpanError
-from deadpan.text.tokens import Tokeniser
+from deadpan.text.inputs import Input
+from deadpan.text.tokens import Tokenizer
 
 DEFAULT_MAX_LENGTH = 128
 _USABLE = "Give a BERT-like encoder: a name such as FacebookAI/roberta-base, or a folder that holds one."
@@ -22,8 +23,8 @@ _USABLE = "Give a BERT-like encoder: a name such as FacebookAI/roberta-base, or 
 @dataclass(frozen=True)
 class Pretrained:
     model: PreTrainedModel
-    tokenizer: Any
-    tokeniser: Tokeniser
+    hub_tokenizer: Any
+    tokenizer: Tokenizer
     new_weights: set[str]  # those that the checkpoint lacks
     revision: str | None
 
@@ -55,7 +56,7 @@ def load_pretrained(kind: Any, name: str, revision: str | None, max_length: int 
     try:
         with quietly():
             config = AutoConfig.from_pretrained(name, revision=revision, trust_remote_code=False)
-            tokenizer = AutoTokenizer.from_pretrained(name, revision=revision, trust_remote_code=False)
+            hub_tokenizer = AutoTokenizer.from_pretrained(name, revision=revision, trust_remote_code=False)
             if config.is_encoder_decoder or getattr(config, "is_decoder", False):
                 raise DeadpanError(f"{name} is a {config.model_type} model with a decoder. {_USABLE}")
             model, report = kind.from_pretrained(
@@ -64,16 +65,18 @@ def load_pretrained(kind: Any, name: str, revision: str | None, max_length: int 
     except (OSError, ValueError, ImportError) as error:
         reason = str(error).strip().splitlines()[0]
         raise DeadpanError(f"The encoder {name} does not load: {reason} {_USABLE}") from error
-    if not tokenizer.is_fast or len(tokenizer) <= len(tokenizer.all_special_ids):
+    if not hub_tokenizer.is_fast or len(hub_tokenizer) <= len(hub_tokenizer.all_special_ids):
         raise DeadpanError(f"{name} has no tokenizer that can be saved as tokenizer.json. {_USABLE}")
 
-    limit = _longest_input(model, tokenizer)
+    limit = _longest_input(model, hub_tokenizer)
     if max_length and max_length > limit:
         raise DeadpanError(f"max_length is {max_length}, and {name} reads at most {limit} tokens. Lower it.")
-    tokeniser = Tokeniser(tokenizer.backend_tokenizer.to_str(), max_length or min(limit, DEFAULT_MAX_LENGTH))
-    if tokeniser("a").ids[0] not in tokenizer.all_special_ids:
+    tokenizer = Tokenizer(
+        hub_tokenizer.backend_tokenizer.to_str(), max_length or min(limit, DEFAULT_MAX_LENGTH)
+    )
+    if tokenizer(Input("a")).ids[0] not in hub_tokenizer.all_special_ids:
         raise DeadpanError(f"{name} opens a text with no [CLS] token to read it from. {_USABLE}")
-    return Pretrained(model, tokenizer, tokeniser, set(report["missing_keys"]), _commit(name, revision))
+    return Pretrained(model, hub_tokenizer, tokenizer, set(report["missing_keys"]), _commit(name, revision))
 
 
 def position_offset(model: PreTrainedModel) -> int:
@@ -83,9 +86,9 @@ def position_offset(model: PreTrainedModel) -> int:
     return 0 if padding is None else padding + 1
 
 
-def _longest_input(model: PreTrainedModel, tokenizer: Any) -> int:
+def _longest_input(model: PreTrainedModel, hub_tokenizer: Any) -> int:
     positions = getattr(model.config, "max_position_embeddings", None)
-    return int(positions - position_offset(model) if positions else tokenizer.model_max_length)
+    return int(positions - position_offset(model) if positions else hub_tokenizer.model_max_length)
 
 
 def _commit(name: str, revision: str | None) -> str | None:

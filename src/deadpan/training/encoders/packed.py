@@ -9,7 +9,7 @@ from torch import Tensor
 from torch.nn.functional import gelu, pad
 from torch.utils.checkpoint import checkpoint
 
-from deadpan.text.tokens import Ids
+from deadpan.text.tokens import Tokens
 from deadpan.training.encoders.anatomy import Layer, embeddings_of, layers_of
 from deadpan.training.encoders.cache import StateCache
 from deadpan.training.encoders.hub import Pretrained
@@ -26,7 +26,7 @@ class PackedEncoder(TransformerEncoder):
         self._cache: StateCache | None = None
         self._recomputes = False
 
-    def forward(self, texts: Sequence[Ids]) -> Tensor:
+    def forward(self, texts: Sequence[Tokens]) -> Tensor:
         packing = Packing(texts, self.device)
         if self._cache:
             weight = self._layers[0].query.weight
@@ -58,7 +58,7 @@ class PackedEncoder(TransformerEncoder):
         return dropout(tables.norm(states), tables.dropout * training)
 
     @torch.no_grad()
-    def _run_frozen(self, texts: Sequence[Ids]) -> Sequence[Tensor]:
+    def _run_frozen(self, texts: Sequence[Tokens]) -> Sequence[Tensor]:
         packing = Packing(texts, self.device)
         states = self._embed(packing, training=False)
         for layer in self._layers[: self._frozen]:

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from deadpan.text.tokens import Ids
+from deadpan.text.tokens import Tokens
 from deadpan.training.encoders.base import length_buckets
 
 # Each new matrix shape compiles and keeps a bf16 kernel. Filler tokens, which nothing reads, limit them.
@@ -16,17 +16,18 @@ _TOKEN_MULTIPLE = 32
 class Packing:
     """Attention alone needs a text a row, and gets it in length buckets."""
 
-    def __init__(self, texts: Sequence[Ids], device: torch.device) -> None:
+    def __init__(self, texts: Sequence[Tokens], device: torch.device) -> None:
         def tensor(array: np.ndarray) -> Tensor:
             return torch.from_numpy(array).to(device)
 
         def rounded_up(per_token: np.ndarray) -> Tensor:
             return tensor(np.resize(per_token, -(-len(per_token) // _TOKEN_MULTIPLE) * _TOKEN_MULTIPLE))
 
-        self.lengths = [len(text) for text in texts]
+        self.lengths = [len(text.ids) for text in texts]
         lengths = np.array(self.lengths)
         starts = np.cumsum(lengths) - lengths
-        self.ids = rounded_up(np.concatenate(texts))
+        self.ids = rounded_up(np.concatenate([text.ids for text in texts]))
+        self.segments = rounded_up(np.concatenate([text.segments for text in texts]))
         self.positions = rounded_up(np.arange(lengths.sum()) - np.repeat(starts, lengths))
         self.starts = tensor(starts)
 

@@ -6,7 +6,7 @@ from typing import cast
 import torch
 from torch import Tensor, nn
 
-from deadpan.text.tokens import Tokeniser
+from deadpan.text.tokens import Tokenizer
 from deadpan.training.encoders.base import Encoder
 
 _HIDDEN = -1e4  # a score that softmax turns into zero, and that is finite in any precision
@@ -43,9 +43,9 @@ class Recurrent(Encoder):
     """One LSTM or GRU layer, read at its last state."""
 
     def __init__(
-        self, tokeniser: Tokeniser, words: nn.Embedding, hidden: int, cell: type[nn.LSTM | nn.GRU] = nn.LSTM
+        self, tokenizer: Tokenizer, words: nn.Embedding, hidden: int, cell: type[nn.LSTM | nn.GRU] = nn.LSTM
     ) -> None:
-        super().__init__(tokeniser, hidden)
+        super().__init__(tokenizer, hidden)
         self.words = words
         self.layer = cell(words.embedding_dim, hidden, batch_first=True)
 
@@ -56,8 +56,8 @@ class Recurrent(Encoder):
 class DenseLstm(Encoder):
     """Three LSTM layers, each reading the words and the outputs of all earlier layers."""
 
-    def __init__(self, tokeniser: Tokeniser, words: nn.Embedding, hidden: int) -> None:
-        super().__init__(tokeniser, hidden)
+    def __init__(self, tokenizer: Tokenizer, words: nn.Embedding, hidden: int) -> None:
+        super().__init__(tokenizer, hidden)
         self.words = words
         self.layers = nn.ModuleList(
             nn.LSTM(words.embedding_dim + depth * hidden, hidden, batch_first=True) for depth in range(3)
@@ -73,8 +73,8 @@ class DenseLstm(Encoder):
 class IntraAttention(Encoder):
     """SIARN or, with `factors`, MIARN (Tay et al. 2018): attention over pairs of words, beside an LSTM."""
 
-    def __init__(self, tokeniser: Tokeniser, words: nn.Embedding, hidden: int, factors: int = 0) -> None:
-        super().__init__(tokeniser, words.embedding_dim + hidden)
+    def __init__(self, tokenizer: Tokenizer, words: nn.Embedding, hidden: int, factors: int = 0) -> None:
+        super().__init__(tokenizer, words.embedding_dim + hidden)
         self.words = words
         self.layer = nn.LSTM(words.embedding_dim, hidden, batch_first=True)
         # `Linear([w_i, w_j])` as a sum of two halves, which never builds a (length, length, 2 · size) tensor.

@@ -10,7 +10,8 @@ from sklearn.svm import LinearSVC
 from torch import Tensor, nn
 
 from deadpan.data.tasks import Split
-from deadpan.text.tokens import Ids, Tokeniser
+from deadpan.text.inputs import Input
+from deadpan.text.tokens import Tokenizer, Tokens
 from deadpan.training.encoders.base import Encoder
 from deadpan.training.network import LinearHead, Network
 
@@ -20,8 +21,8 @@ _PAIR_BUCKETS = 262_139  # a prime; pairs of words are hashed, so the graph need
 class TfidfSvm(Encoder):
     """`z` is each class's margin, from the TF-IDF of words and of neighbouring pairs."""
 
-    def __init__(self, tokeniser: Tokeniser, words: int, classes: int) -> None:
-        super().__init__(tokeniser, classes)
+    def __init__(self, tokenizer: Tokenizer, words: int, classes: int) -> None:
+        super().__init__(tokenizer, classes)
         self.words = words
         self.idf = nn.Parameter(torch.zeros(words + _PAIR_BUCKETS))
         self.coefficients = nn.Parameter(torch.zeros(words + _PAIR_BUCKETS, classes))
@@ -41,9 +42,9 @@ class TfidfSvm(Encoder):
         norm = (same * idf[:, :, None] * idf[:, None]).sum(dim=(1, 2)).sqrt().clamp(min=1e-9)
         return (idf[..., None] * self.coefficients[features]).sum(dim=1) / norm[:, None] + self.intercept
 
-    def fit(self, texts: Sequence[Ids], classes: Sequence[int], *, balance: bool, seed: int) -> None:
-        columns = np.concatenate([self.features(torch.tensor([text]))[0].numpy() for text in texts])
-        rows = np.repeat(np.arange(len(texts)), [2 * len(text) for text in texts])
+    def fit(self, texts: Sequence[Tokens], classes: Sequence[int], *, balance: bool, seed: int) -> None:
+        columns = np.concatenate([self.features(torch.tensor([text.ids]))[0].numpy() for text in texts])
+        rows = np.repeat(np.arange(len(texts)), [2 * len(text.ids) for text in texts])
         counts = csr_matrix((np.ones(len(rows)), (rows, columns)), shape=(len(texts), len(self.idf)))
         tfidf = TfidfTransformer().fit(counts)
         svm = LinearSVC(C=0.5, class_weight="balanced" if balance else None, random_state=seed)
@@ -60,7 +61,7 @@ def fit_svm(network: Network, train: Split, *, balance: bool, seed: int) -> None
     svm, head = network.encoder, network.heads[0]
     assert isinstance(svm, TfidfSvm)
     assert isinstance(head, LinearHead)
-    svm.fit([svm.tokeniser(text).ids for text in train.texts], train.classes, balance=balance, seed=seed)
+    svm.fit([svm.tokenizer(Input(text)) for text in train.texts], train.classes, balance=balance, seed=seed)
     # The margins are the logits, so the head passes them on.
     nn.init.eye_(head.output.weight)
     nn.init.zeros_(head.output.bias)

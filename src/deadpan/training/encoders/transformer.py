@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from deadpan.errors import DeadpanError
-from deadpan.text.tokens import Ids
+from deadpan.text.tokens import Tokens
 from deadpan.training.encoders.base import Encoder
 from deadpan.training.encoders.hub import Pretrained
 
@@ -17,10 +17,10 @@ class TransformerEncoder(Encoder):
     def __init__(self, pretrained: Pretrained) -> None:
         model = pretrained.model
         super().__init__(
-            pretrained.tokeniser, model.config.hidden_size, pretrained.tokenizer.pad_token_id or 0
+            pretrained.tokenizer, model.config.hidden_size, pretrained.hub_tokenizer.pad_token_id or 0
         )
         self.model = model
-        self.tokenizer = pretrained.tokenizer
+        self.hub_tokenizer = pretrained.hub_tokenizer
         self.revision, self.fingerprint = pretrained.revision, pretrained.fingerprint()
         self.depth: int = model.config.num_hidden_layers
         if isinstance(pooler := getattr(model, "pooler", None), nn.Module):
@@ -49,7 +49,7 @@ class TransformerEncoder(Encoder):
         self.model.activation_checkpointing_enable()
 
     @contextmanager
-    def reading_only(self, texts: Iterable[Ids]) -> Iterator[None]:
+    def reading_only(self, texts: Iterable[Tokens]) -> Iterator[None]:
         """Train only the embeddings of tokens that occur.
 
         The others get no gradient and no decay, so this is exact. In a multilingual encoder they are most of
@@ -59,7 +59,7 @@ class TransformerEncoder(Encoder):
         if type(table) is not nn.Embedding or not table.weight.requires_grad:
             yield
             return
-        seen = _SeenRows(table, sorted({self.pad_id}.union(*texts)))
+        seen = _SeenRows(table, sorted({self.pad_id}.union(*(text.ids for text in texts))))
         self.model.set_input_embeddings(seen)
         try:
             yield
@@ -72,7 +72,7 @@ class TransformerEncoder(Encoder):
 
     def describe(self, folder: Path) -> None:
         self.model.config.save_pretrained(folder)
-        self.tokenizer.save_pretrained(folder)
+        self.hub_tokenizer.save_pretrained(folder)
         super().describe(folder)
 
 

@@ -5,27 +5,28 @@ from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
+import tokenizers
 import torch
-from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
+from tokenizers import models, normalizers, pre_tokenizers
 from torch import Tensor
 
 from deadpan.errors import DeadpanError
-from deadpan.text.tokens import Tokeniser
+from deadpan.text.tokens import Tokenizer
 
 log = logging.getLogger(__name__)
 
 UNKNOWN_ID = 0
 
 
-def word_tokeniser(texts: Iterable[str], size: int, max_length: int) -> tuple[Tokeniser, dict[str, int]]:
+def word_tokenizer(texts: Iterable[str], size: int, max_length: int) -> tuple[Tokenizer, dict[str, int]]:
     """The `size` commonest words and runs of punctuation, in lower case."""
     lower, split = normalizers.Lowercase(), pre_tokenizers.Whitespace()
     counts = Counter(word for text in texts for word, _ in split.pre_tokenize_str(lower.normalize_str(text)))
     words = ["[UNK]", *(word for word, _ in counts.most_common(size))]
     vocabulary = {word: index for index, word in enumerate(words)}
-    tokenizer = Tokenizer(models.WordLevel(vocabulary, unk_token=words[UNKNOWN_ID]))
+    tokenizer = tokenizers.Tokenizer(models.WordLevel(vocabulary, unk_token=words[UNKNOWN_ID]))
     tokenizer.normalizer, tokenizer.pre_tokenizer = lower, split
-    return Tokeniser(tokenizer.to_str(), max_length), vocabulary
+    return Tokenizer(tokenizer.to_str(), max_length), vocabulary
 
 
 def read_word_vectors(path: Path, vocabulary: dict[str, int]) -> dict[int, Tensor]:

@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from deadpan.model.calibration import Calibration, Floats
-from deadpan.model.runtime import INPUT, Runtime, open_session
-from deadpan.text.tokens import Ids
+from deadpan.arrays import Floats
+from deadpan.model.calibration import Calibration
+from deadpan.model.runtime import IDS, Runtime, open_session
+from deadpan.text.tokens import Tokens
 from deadpan.training.export.graph import Graph, Place, store
 from deadpan.training.export.int8 import Int8Product, find_products, quantise, with_int8
 
@@ -34,19 +35,19 @@ class Agreement(NamedTuple):
 class Reference:
     """The trained network's logits for some dev texts."""
 
-    texts: Sequence[Ids]
+    texts: Sequence[Tokens]
     logits: Floats
     calibration: Calibration
 
     def compare(self, runtime: Runtime) -> Agreement:
-        theirs = self.calibration.probabilities(runtime.logits(self.texts)[0])
+        theirs = self.calibration.probabilities(runtime.run(self.texts)[0])
         ours = self.calibration.probabilities(self.logits)
         flips = self.calibration.choose(theirs) != self.calibration.choose(ours)
         return Agreement(float(np.abs(theirs - ours).max(axis=1).mean()), float(flips.mean()))
 
 
 def write_int8(
-    path: Path, graph: Graph, places: Mapping[str, Place], reference: Reference, samples: Sequence[Ids]
+    path: Path, graph: Graph, places: Mapping[str, Place], reference: Reference, samples: Sequence[Tokens]
 ) -> dict[str, float] | None:
     """Return the worst products to full precision, one by one, until the scores hold.
 
@@ -73,16 +74,16 @@ def write_int8(
 
 
 def _quantise_all(
-    path: Path, graph: Graph, places: Mapping[str, Place], samples: Sequence[Ids]
+    path: Path, graph: Graph, places: Mapping[str, Place], samples: Sequence[Tokens]
 ) -> list[Int8Product]:
     if not (products := find_products(graph)):
         return []
     taps = sorted({product.input for product in products})
     graph.save(path, places, taps=taps)
     session = open_session(path)
-    enough = int(np.searchsorted(np.cumsum([len(text) for text in samples]), _SAMPLE_TOKENS))
+    enough = int(np.searchsorted(np.cumsum([len(text.ids) for text in samples]), _SAMPLE_TOKENS))
     inputs = [
-        dict(zip(taps, session.run(taps, {INPUT: np.array([text])}), strict=True))
+        dict(zip(taps, session.run(taps, {IDS: np.array([text.ids])}), strict=True))
         for text in samples[: max(enough, 16)]
     ]
     return [

@@ -10,11 +10,13 @@ import numpy as np
 import torch
 from pydantic import JsonValue
 
+from deadpan.arrays import Floats
 from deadpan.data.tasks import TrainingData
 from deadpan.errors import DeadpanError
-from deadpan.model.calibration import Calibration, Floats
+from deadpan.model.calibration import Calibration
 from deadpan.model.manifest import TOKENIZER_FILE, GraphFile, Head, Manifest, Precision
 from deadpan.model.runtime import Runtime
+from deadpan.text.inputs import Input
 from deadpan.training.encoders.base import Encoder
 from deadpan.training.encoders.packed import PackedEncoder
 from deadpan.training.encoders.transformer import TransformerEncoder
@@ -52,8 +54,8 @@ def write_model(
     compact: bool,
 ) -> None:
     """`dev_logits` are the network's own, which each graph must reproduce."""
-    encoder, tokenise = network.encoder, network.encoder.tokeniser
-    dev_ids = [tokenise(text).ids for text in data.dev.texts]
+    encoder, tokenize = network.encoder, network.encoder.tokenizer
+    dev_ids = [tokenize(Input(text)) for text in data.dev.texts]
     rows = np.random.default_rng(0).permutation(len(dev_ids))[:_MOST_REFERENCE_TEXTS]
     reference = Reference([dev_ids[row] for row in rows], dev_logits[rows], calibration)
 
@@ -78,13 +80,14 @@ def write_model(
             )
             heads.append(Head(task=task.name, labels=names, calibration=as_trained if index else calibration))
             graph.outputs[writer.head(index, z)] = len(names)
+    graph.outputs[z] = encoder.size
     graph.save(folder / _FLOAT_GRAPH, places)
     _check_float(folder / _FLOAT_GRAPH, reference)
 
     int8 = None
     if quantise:
         train = data.tasks[0].train.texts
-        samples = [tokenise(text).ids for text in train[:: max(1, len(train) // 100)]]
+        samples = [tokenize(Input(text)) for text in train[:: max(1, len(train) // 100)]]
         # Without places, the few weights that stay exact go into the graph's own file.
         source = (with_int8_words(graph), {}) if compact else (graph, places)
         int8 = write_int8(folder / _INT8_GRAPH, *source, reference, samples)
@@ -100,7 +103,7 @@ def write_model(
     probes = tuple(map(data.normaliser, _PROBES))
 
     def described(file: str, precision: Precision) -> GraphFile:
-        logits = Runtime(folder / file).logits([tokenise(text).ids for text in probes])[0]
+        logits = Runtime(folder / file).run([tokenize(Input(text)) for text in probes])[0]
         return GraphFile(file=file, precision=precision, probes=calibration.probabilities(logits).tolist())
 
     read = [file for file in sorted(folder.iterdir()) if file.suffix in (".onnx", ".safetensors")]
@@ -108,8 +111,9 @@ def write_model(
         heads=tuple(heads),
         languages=data.languages,
         normaliser=data.normaliser,
-        max_length=tokenise.max_length,
+        max_length=tokenize.max_length,
         graphs=tuple(starmap(described, graphs.items())),
+        has_features=True,
         probe_texts=probes,
         sizes={file.name: file.stat().st_size for file in [*read, folder / TOKENIZER_FILE]},
         provenance={**provenance, "int8": {**int8} if int8 else None},
@@ -120,14 +124,14 @@ def check_exportable(encoder: Encoder) -> None:
     """Try an unfamiliar encoder now, not after hours of training."""
     if type(encoder) is not TransformerEncoder:
         return
-    texts = [encoder.tokeniser(text).ids for text in [*_PROBES, "ha " * encoder.tokeniser.max_length]]
+    texts = [encoder.tokenizer(Input(text)) for text in [*_PROBES, "ha " * encoder.tokenizer.max_length]]
     try:
         with torch.no_grad(), torch.random.fork_rng([]), TemporaryDirectory() as folder:
             expected = encoder.eval()(texts).numpy()
             graph = Graph()
             graph.outputs[trace(graph, encoder)] = encoder.size
             graph.save(Path(folder, _FLOAT_GRAPH), _store_encoder(Path(folder), encoder))
-            (found,) = Runtime(Path(folder, _FLOAT_GRAPH)).logits(texts)
+            (found,) = Runtime(Path(folder, _FLOAT_GRAPH)).run(texts)
         problem = None if np.allclose(found, expected, atol=1e-2) else "its outputs change"
         if np.allclose(expected, expected[0], atol=1e-6):
             problem = "its first token does not see the text"

@@ -11,7 +11,7 @@ import onnx
 from onnx import NodeProto, TensorProto, helper, numpy_helper
 from safetensors.numpy import save_file
 
-from deadpan.model.runtime import INPUT
+from deadpan.model.runtime import IDS
 
 OPSET = 20
 CONTRIB = "com.microsoft"  # ONNX Runtime's own operators
@@ -68,7 +68,7 @@ class Graph:
         graph = helper.make_graph(
             nodes[::-1],
             "deadpan",
-            [helper.make_tensor_value_info(INPUT, TensorProto.INT64, ["texts", "length"])],
+            [helper.make_tensor_value_info(IDS, TensorProto.INT64, ["texts", "length"])],
             [
                 helper.make_tensor_value_info(name, TensorProto.FLOAT, shapes.get(name))
                 for name in [*shapes, *taps]

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from onnx import NodeProto, TensorProto, helper
 
-from deadpan.model.calibration import Floats
-from deadpan.model.runtime import INPUT
+from deadpan.arrays import Floats
+from deadpan.model.runtime import IDS
 from deadpan.training.export.graph import CONTRIB, Graph
 
 # Without VNNI, x86 adds two u8 × s8 products in 16 bits: 2 · 255 · 63 fits, and 2 · 255 · 127 does not.
@@ -144,9 +144,7 @@ def with_int8_words(graph: Graph) -> Graph:
     """A copy of `graph` whose word vectors are int8, with a scale for each word."""
     copy = Graph([], dict(graph.arrays), graph.outputs)
     for node in graph.nodes:
-        table = (
-            graph.arrays.get(node.input[0]) if node.op_type == "Gather" and node.input[1] == INPUT else None
-        )
+        table = graph.arrays.get(node.input[0]) if node.op_type == "Gather" and node.input[1] == IDS else None
         if table is None or table.ndim != 2:
             copy.nodes.append(node)
             continue
@@ -154,9 +152,9 @@ def with_int8_words(graph: Graph) -> Graph:
         rounded, scales, wide = (f"{node.output[0]}.{part}" for part in ("rounded", "scales", "wide"))
         copy.nodes += [
             helper.make_node(
-                "Gather", [copy.constant(np.round(table / scale).astype(np.int8)), INPUT], [rounded]
+                "Gather", [copy.constant(np.round(table / scale).astype(np.int8)), IDS], [rounded]
             ),
-            helper.make_node("Gather", [copy.constant(scale), INPUT], [scales]),
+            helper.make_node("Gather", [copy.constant(scale), IDS], [scales]),
             helper.make_node("Cast", [rounded], [wide], to=TensorProto.FLOAT),
             helper.make_node("Mul", [wide, scales], node.output),
         ]

@@ -5,7 +5,7 @@ Tracing is slow and gives a slower graph. Every export is checked against torch,
 
 from torch import Tensor, nn
 
-from deadpan.model.runtime import INPUT
+from deadpan.model.runtime import IDS
 from deadpan.training.encoders.anatomy import Layer, embeddings_of, layers_of
 from deadpan.training.encoders.packed import PackedEncoder
 from deadpan.training.export.graph import CONTRIB, Graph
@@ -25,11 +25,11 @@ class LayerWriter:
         add, constant = self._add, self._graph.constant
         tables, layers = embeddings_of(encoder.model), layers_of(encoder.model)
         first = constant([tables.first_position])
-        end = add("Add", add("Shape", INPUT, start=1), first)
+        end = add("Add", add("Shape", IDS, start=1), first)
         places = add("Slice", self._weight(tables.positions.weight), first, end)
         if tables.segments is not None:
             places = add("Add", places, add("Gather", self._weight(tables.segments.weight), constant(0)))
-        words = add("Gather", self._weight(tables.words.weight), INPUT)
+        words = add("Gather", self._weight(tables.words.weight), IDS)
         states = self._norm(add("Add", words, places), tables.norm)
         for layer in layers:
             states = self._layer(states, layer, firsts=layer is layers[-1])

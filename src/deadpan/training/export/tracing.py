@@ -7,7 +7,7 @@ import onnx_ir
 import torch
 from torch import Tensor, nn
 
-from deadpan.model.runtime import INPUT
+from deadpan.model.runtime import IDS
 from deadpan.training.encoders.base import Encoder
 from deadpan.training.export.graph import OPSET, Graph
 
@@ -32,7 +32,7 @@ def trace(graph: Graph, encoder: Encoder) -> str:
             program = torch.onnx.export(
                 _Unpadded(encoder).eval(),
                 (example,),
-                input_names=[INPUT],
+                input_names=[IDS],
                 dynamic_shapes=({0: "texts", 1: "length"},),
                 opset_version=OPSET,
                 optimize=False,  # it would fold transposes into copies of the weights

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 
-from deadpan.data.audit.findings import Finding
-from deadpan.data.audit.rule import FOLDS, Floor, TrivialRule
+from deadpan.audit.findings import Finding
+from deadpan.audit.rule import FOLDS, Floor, TrivialRule
 
 FORMAT_VERSION = 1
 _NOT_PLAIN = re.compile(r"[^ -~]")
@@ -25,7 +25,7 @@ class Summary:
 
 
 @dataclass(frozen=True)
-class Report:
+class AuditReport:
     data: list[Summary]
     findings: list[Finding]
 

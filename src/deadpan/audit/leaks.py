@@ -11,10 +11,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from deadpan.data.audit.association import Association
-from deadpan.data.audit.clues import Clue
-from deadpan.data.audit.index import Flags
-from deadpan.data.audit.tally import Tally
+from deadpan.audit.association import Association
+from deadpan.audit.clues import Clue
+from deadpan.audit.index import Flags
+from deadpan.audit.tally import Tally
 
 # A word has a meaning that can explain its tie to a class. A format has none, so less is asked of it.
 _WORD_STRENGTH, _OTHER_STRENGTH = 3.0, 2.0

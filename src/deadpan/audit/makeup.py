@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from deadpan.data.audit.audited import Audited
-from deadpan.data.audit.findings import Finding, quotes, rows_phrase
+from deadpan.audit.audited import Audited
+from deadpan.audit.findings import Finding, quotes, rows_phrase
 
 # Sarcasm is often a fifth of the rows, which training takes in its stride.
 _WORST_RATIO = 10

@@ -6,14 +6,14 @@ from itertools import combinations
 
 import numpy as np
 
-from deadpan.data.audit.audited import Audited, prepare_for_audit
-from deadpan.data.audit.copies import findings_across, findings_within
-from deadpan.data.audit.findings import Finding
-from deadpan.data.audit.giveaways import format_findings, label_findings
-from deadpan.data.audit.index import ClueIndex
-from deadpan.data.audit.makeup import makeup_findings
-from deadpan.data.audit.report import Report, Summary
-from deadpan.data.audit.rule import find_floor, find_rule
+from deadpan.audit.audited import Audited, prepare_for_audit
+from deadpan.audit.copies import findings_across, findings_within
+from deadpan.audit.findings import Finding
+from deadpan.audit.giveaways import format_findings, label_findings
+from deadpan.audit.index import ClueIndex
+from deadpan.audit.makeup import makeup_findings
+from deadpan.audit.report import AuditReport, Summary
+from deadpan.audit.rule import find_floor, find_rule
 from deadpan.data.cleaning import choose_normaliser
 from deadpan.data.datasets import Dataset, ReadOptions, load_dataset
 from deadpan.data.specs import CorpusSpec, parse_spec
@@ -33,7 +33,7 @@ def load_for_audit(specs: Sequence[str], options: ReadOptions) -> list[Dataset]:
     return list({dataset.name: dataset for dataset in datasets}.values())
 
 
-def audit(datasets: Sequence[Dataset]) -> Report:
+def audit(datasets: Sequence[Dataset]) -> AuditReport:
     normaliser = choose_normaliser({}, datasets)
     sets = prepare_for_audit(datasets, normaliser)
     summaries: list[Summary] = []
@@ -44,7 +44,7 @@ def audit(datasets: Sequence[Dataset]) -> Report:
         findings += [*label_findings(data, index, normaliser), *findings_within(data), *makeup_findings(data)]
     for earlier, later in combinations(sets, 2):
         findings += findings_across(earlier, later)
-    return Report(summaries, [*findings, *format_findings(sets, normaliser)])
+    return AuditReport(summaries, [*findings, *format_findings(sets, normaliser)])
 
 
 def _splits(spec: str, options: ReadOptions) -> Iterator[str]:

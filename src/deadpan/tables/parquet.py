@@ -9,8 +9,8 @@ from typing import BinaryIO, cast
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from deadpan.data.tables.table import ExtendedTable, Row, Table, cell_text, is_blank, whole_characters
 from deadpan.errors import DeadpanError
+from deadpan.tables.table import ExtendedTable, Row, Table, cell_text, is_blank, whole_characters
 
 _BATCH_ROWS = 512
 _ARROW_TYPES = {

@@ -6,11 +6,16 @@ from itertools import chain
 
 from rich.cells import cell_len, set_cell_size
 
-from deadpan.data.tables.table import ExtendedTable, cell_text, whole_characters
+from deadpan.tables.table import ExtendedTable, cell_text, whole_characters
 
 _MAX_WIDTH = 80
 # A terminal would obey these: control codes, and the marks that reorder the rest of a line.
 _COMMANDS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+
+
+def inert(text: str) -> str:
+    """With what a terminal would obey spelt out."""
+    return _COMMANDS.sub(lambda command: repr(command[0])[1:-1], whole_characters(text))
 
 
 def aligned_text(table: ExtendedTable) -> Iterator[str]:
@@ -35,6 +40,5 @@ def _rounded(cell: object) -> object:
 
 
 def _shown(cell: object) -> str:
-    text = whole_characters((cell_text(cell) or "")[: 4 * _MAX_WIDTH])
-    text = _COMMANDS.sub(lambda match: repr(match[0])[1:-1], text)
+    text = inert((cell_text(cell) or "")[: 4 * _MAX_WIDTH])
     return text if cell_len(text) <= _MAX_WIDTH else set_cell_size(text, _MAX_WIDTH - 1) + "…"

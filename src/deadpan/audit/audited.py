@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 
-from deadpan.data.audit.index import Integers
+from deadpan.arrays import Integers
 from deadpan.data.examples import Dataset
 from deadpan.data.labels import LabelSet, find_labels, label_key, match_labels
 from deadpan.data.similar import find_originals

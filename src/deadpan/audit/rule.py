@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from deadpan.data.audit.association import Floats
-from deadpan.data.audit.index import ClueIndex, Integers
-from deadpan.data.audit.tally import Tally
+from deadpan.arrays import Floats, Integers
+from deadpan.audit.index import ClueIndex
+from deadpan.audit.tally import Tally
 from deadpan.data.labels import LabelSet
 
 FOLDS = 5

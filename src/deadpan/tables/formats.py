@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import BinaryIO
 
 from deadpan.atomic import whole_file
-from deadpan.data.tables.decoding import Lines, check_encoding, decode
-from deadpan.data.tables.delimited import delimited_text, read_delimited
-from deadpan.data.tables.jsonl import jsonl_text, read_jsonl
-from deadpan.data.tables.plain import open_stdin, read_plain
-from deadpan.data.tables.table import ExtendedTable, Table
-from deadpan.data.tables.terminal import aligned_text
 from deadpan.errors import DeadpanError
+from deadpan.tables.decoding import Lines, check_encoding, decode
+from deadpan.tables.delimited import delimited_text, read_delimited
+from deadpan.tables.jsonl import jsonl_text, read_jsonl
+from deadpan.tables.plain import open_stdin, read_plain
+from deadpan.tables.table import ExtendedTable, Table
+from deadpan.tables.terminal import aligned_text
 
 FORMATS = {
     ".csv": "csv",
@@ -59,11 +59,11 @@ def read_stream(
     """The extension of `name` sets the format. `file` must be able to seek."""
     format = format_of(Path(name))
     if format == "parquet":
-        from deadpan.data.tables.parquet import read_parquet
+        from deadpan.tables.parquet import read_parquet
 
         yield read_parquet(name, file)
     elif format == "xlsx":
-        from deadpan.data.tables.workbook import read_workbook
+        from deadpan.tables.workbook import read_workbook
 
         yield read_workbook(name, file, expected)
     else:
@@ -90,11 +90,11 @@ def write_table(table: ExtendedTable, path: Path, *, encoding: str = "utf-8") ->
 
 def write_stream(table: ExtendedTable, file: BinaryIO, format: str, *, encoding: str = "utf-8") -> None:
     if format == "parquet":
-        from deadpan.data.tables.parquet import write_parquet
+        from deadpan.tables.parquet import write_parquet
 
         write_parquet(table, file)
     elif format == "xlsx":
-        from deadpan.data.tables.workbook import write_workbook
+        from deadpan.tables.workbook import write_workbook
 
         write_workbook(table, file)
     else:

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from deadpan.data.audit.audited import Audited
-from deadpan.data.audit.findings import Finding, Quote, quotes, rows_phrase
+from deadpan.audit.audited import Audited
+from deadpan.audit.findings import Finding, Quote, quotes, rows_phrase
 from deadpan.data.labels import label_key
 from deadpan.data.similar import LEAST_SHARED
 

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from deadpan.data.audit.giveaways import describe
-from deadpan.data.audit.index import ClueIndex
-from deadpan.data.audit.leaks import find_giveaways
-from deadpan.data.audit.tally import Tally
+from deadpan.audit.giveaways import describe
+from deadpan.audit.index import ClueIndex
+from deadpan.audit.leaks import find_giveaways
+from deadpan.audit.tally import Tally
 
 log = logging.getLogger(__name__)
 

@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from deadpan.data.audit.audited import Audited
-from deadpan.data.audit.findings import Finding, quotes
-from deadpan.data.audit.index import ClueIndex, Flags, Integers, matching
-from deadpan.data.audit.leaks import Giveaway, find_giveaways, is_leak
-from deadpan.data.audit.tally import Tally
+from deadpan.arrays import Integers
+from deadpan.audit.audited import Audited
+from deadpan.audit.findings import Finding, quotes
+from deadpan.audit.index import ClueIndex, Flags, matching
+from deadpan.audit.leaks import Giveaway, find_giveaways, is_leak
+from deadpan.audit.tally import Tally
 from deadpan.text.normaliser import Normaliser
 
 # Skews and differences come in bunches, of which the strongest few tell the story.

@@ -4,9 +4,9 @@ import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 
-from deadpan.data.columns import TEXT_KEYS, name_key
-from deadpan.data.tables.table import Row, Survey, Table, cell_text, is_blank
 from deadpan.errors import DeadpanError
+from deadpan.tables.columns import TEXT_KEYS, name_key
+from deadpan.tables.table import Row, Survey, Table, cell_text, is_blank
 
 log = logging.getLogger(__name__)
 

@@ -7,9 +7,8 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from deadpan.data.audit.clues import cut_links, format_clues, token_clue, tokens_of
+from deadpan.audit.clues import cut_links, format_clues, token_clue, tokens_of
 
-Integers = NDArray[np.int64]
 Flags = NDArray[np.bool_]
 
 _FEWEST_TEXTS = 5

@@ -6,12 +6,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain, repeat
 
-from deadpan.data.columns import LABEL_KEYS, TEXT_KEYS, name_key
-from deadpan.data.tables.decoding import Lines, decode
-from deadpan.data.tables.delimited import SEPARATOR_LINE, SEPARATORS, glance, read_delimited
-from deadpan.data.tables.header import filled_cells, find_header
-from deadpan.data.tables.jsonl import is_json_object, read_jsonl
-from deadpan.data.tables.table import Row, Table
+from deadpan.tables.columns import LABEL_KEYS, TEXT_KEYS, name_key
+from deadpan.tables.decoding import Lines, decode
+from deadpan.tables.delimited import SEPARATOR_LINE, SEPARATORS, glance, read_delimited
+from deadpan.tables.header import filled_cells, find_header
+from deadpan.tables.jsonl import is_json_object, read_jsonl
+from deadpan.tables.table import Row, Table
 
 STDIN = "standard input"
 

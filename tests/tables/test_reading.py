@@ -6,9 +6,9 @@ from datetime import date
 import openpyxl
 import pytest
 
-from deadpan.data.columns import find_text_column
-from deadpan.data.tables import cell_text, open_table
 from deadpan.errors import DeadpanError
+from deadpan.tables import cell_text, open_table
+from deadpan.tables.columns import find_text_column
 
 CLEAN = [["id", "text"], ["1", "Oh, great"], ["2", "يا سلام"]]
 
@@ -184,14 +184,14 @@ REFUSED = {
 
 @pytest.mark.parametrize("name", REFUSED)
 def test_a_refusal_names_the_file_and_the_cause(read, monkeypatch, name):
-    monkeypatch.setattr("deadpan.data.tables.workbook.MAX_ROWS", 1000)
+    monkeypatch.setattr("deadpan.tables.workbook.MAX_ROWS", 1000)
     content, cause = REFUSED[name]
     with pytest.raises(DeadpanError, match=f"{name}.*{cause}"):
         read(name, content)
 
 
 def test_a_workbook_that_unpacks_past_the_limit_is_refused(read, monkeypatch):
-    monkeypatch.setattr("deadpan.data.tables.workbook.MAX_UNPACKED_BYTES", 100_000)
+    monkeypatch.setattr("deadpan.tables.workbook.MAX_UNPACKED_BYTES", 100_000)
     with pytest.raises(DeadpanError, match="past the limit of 100,000"):
         read(
             "a.xlsx", workbook(posts=[["text"], *(["a" * 30_000, n * "b" + "c" * 30_000] for n in range(4))])

@@ -3,11 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-from deadpan.data.audit.index import Flags, Integers
-
-Floats = NDArray[np.float64]
+from deadpan.arrays import Floats, Integers
+from deadpan.audit.index import Flags
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,9 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from deadpan.data.tables.decoding import Lines
-from deadpan.data.tables.table import MAX_COLUMNS, ExtendedTable, Row, Survey, Table, cell_text
 from deadpan.errors import DeadpanError
+from deadpan.tables.decoding import Lines
+from deadpan.tables.table import MAX_COLUMNS, ExtendedTable, Row, Survey, Table, cell_text
 
 MAX_NESTING = 100
 

@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from deadpan.data.audit.association import Association, associate
-from deadpan.data.audit.clues import Clue, token_clue
-from deadpan.data.audit.index import ClueIndex, Flags, Integers
+from deadpan.arrays import Integers
+from deadpan.audit.association import Association, associate
+from deadpan.audit.clues import Clue, token_clue
+from deadpan.audit.index import ClueIndex, Flags
 
 # How often shuffled labels may give any finding at all, however many clues are tried.
 FALSE_ALARMS = 0.001

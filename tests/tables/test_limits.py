@@ -27,7 +27,7 @@ def test_a_line_of_separators_is_refused(refusal, tmp_path):
 
 
 def test_a_sheet_of_blank_cells_is_refused(refusal, tmp_path, monkeypatch):
-    monkeypatch.setattr("deadpan.data.tables.workbook.MAX_CELLS", 50_000)
+    monkeypatch.setattr("deadpan.tables.workbook.MAX_CELLS", 50_000)
     book = openpyxl.Workbook()
     for _ in range(10):
         book.active.append({"A": "text", "XFD": "far"})
@@ -36,7 +36,7 @@ def test_a_sheet_of_blank_cells_is_refused(refusal, tmp_path, monkeypatch):
 
 
 def test_a_text_counts_each_time_that_a_sheet_repeats_it(refusal, tmp_path, monkeypatch):
-    monkeypatch.setattr("deadpan.data.tables.workbook.MAX_UNPACKED_BYTES", 100_000)
+    monkeypatch.setattr("deadpan.tables.workbook.MAX_UNPACKED_BYTES", 100_000)
     book = openpyxl.Workbook()
     for cell in ["text", *[0] * 10]:
         book.active.append([cell])

@@ -1,6 +1,6 @@
 """Users' tables, streamed in and out: CSV, TSV, JSON Lines, Parquet, XLSX and plain lines."""
 
-from deadpan.data.tables.formats import (
+from deadpan.tables.formats import (
     FORMATS,
     format_of,
     open_table,
@@ -10,9 +10,9 @@ from deadpan.data.tables.formats import (
     write_table,
     write_text,
 )
-from deadpan.data.tables.jsonl import json_line
-from deadpan.data.tables.plain import table_of_texts
-from deadpan.data.tables.table import ExtendedTable, Row, Table, cell_text
+from deadpan.tables.jsonl import json_line
+from deadpan.tables.plain import table_of_texts
+from deadpan.tables.table import ExtendedTable, Row, Table, cell_text
 
 __all__ = [
     "FORMATS",

@@ -4,12 +4,9 @@ import logging
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
 
 from deadpan.errors import DeadpanError
-
-if TYPE_CHECKING:
-    from deadpan.data.tables import Table
+from deadpan.tables.table import Table
 
 log = logging.getLogger(__name__)
 
@@ -47,15 +44,15 @@ TEXT_KEYS = frozenset().union(*_TEXT_NAMES)
 LABEL_KEYS = frozenset().union(*_LABEL_NAMES)
 
 
-def find_text_column(table: "Table", given: str | None) -> int:
+def find_text_column(table: Table, given: str | None) -> int:
     return _find(table, given, "text", _TEXT_NAMES)
 
 
-def find_label_column(table: "Table", given: str | None) -> int:
+def find_label_column(table: Table, given: str | None) -> int:
     return _find(table, given, "label", _LABEL_NAMES)
 
 
-def find_column(table: "Table", name: str) -> int | None:
+def find_column(table: Table, name: str) -> int | None:
     """The column of exactly that name or, failing that, of that name in any case and spacing."""
     exact = [index for index, column in enumerate(table.columns) if column == name]
     found = exact or _matching(table, frozenset({name_key(name)}))
@@ -65,7 +62,7 @@ def find_column(table: "Table", name: str) -> int | None:
     return found[0] if found else None
 
 
-def _find(table: "Table", given: str | None, role: str, usual: Sequence[frozenset[str]]) -> int:
+def _find(table: Table, given: str | None, role: str, usual: Sequence[frozenset[str]]) -> int:
     if given is not None:
         if (index := find_column(table, given)) is None:
             raise DeadpanError(
@@ -92,7 +89,7 @@ def _find(table: "Table", given: str | None, role: str, usual: Sequence[frozense
     return _find(table, best[0], role, usual)
 
 
-def _matching(table: "Table", keys: frozenset[str]) -> list[int]:
+def _matching(table: Table, keys: frozenset[str]) -> list[int]:
     return [index for index, column in enumerate(table.columns) if name_key(column) in keys]
 
 

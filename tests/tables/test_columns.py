@@ -1,8 +1,8 @@
 import pytest
 
-from deadpan.data.columns import find_column, find_label_column, find_text_column
-from deadpan.data.tables import Table
 from deadpan.errors import DeadpanError
+from deadpan.tables import Table
+from deadpan.tables.columns import find_column, find_label_column, find_text_column
 
 
 def table(header):

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from types import SimpleNamespace
 
-from deadpan.data.tables.decoding import MAX_CHARACTERS, Lines
-from deadpan.data.tables.header import find_header, grid_table, top_rows
-from deadpan.data.tables.table import MAX_COLUMNS, ExtendedTable, Row, Table, cell_text, whole_characters
 from deadpan.errors import DeadpanError
+from deadpan.tables.decoding import MAX_CHARACTERS, Lines
+from deadpan.tables.header import find_header, grid_table, top_rows
+from deadpan.tables.table import MAX_COLUMNS, ExtendedTable, Row, Table, cell_text, whole_characters
 
 SEPARATORS = ",\t;|"
 SEPARATOR_LINE = re.compile(r'"?sep=([^"\r\n])"?[,;\t]*\s*', re.IGNORECASE)

@@ -10,8 +10,8 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from deadpan.data.tables import ExtendedTable, Row, Table, cell_text, open_table, write_table
 from deadpan.errors import DeadpanError
+from deadpan.tables import ExtendedTable, Row, Table, cell_text, open_table, write_table
 
 
 def in_memory(columns, rows):
@@ -108,7 +108,7 @@ def test_a_text_too_long_for_excel_is_refused_not_cut(tmp_path):
 
 
 def test_more_rows_than_a_sheet_holds_are_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr("deadpan.data.tables.workbook.MAX_ROWS", 2)
+    monkeypatch.setattr("deadpan.tables.workbook.MAX_ROWS", 2)
     with pytest.raises(DeadpanError, match="does not fit in a sheet"):
         write_table(extended(in_memory(("text",), [["a"], ["b"]])), tmp_path / "out.xlsx")
 

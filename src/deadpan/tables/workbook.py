@@ -15,9 +15,10 @@ from typing import Any, BinaryIO
 import openpyxl
 from openpyxl.cell import WriteOnlyCell
 
-from deadpan.data.tables.decoding import MAX_CHARACTERS
-from deadpan.data.tables.header import find_header, grid_table, top_rows
-from deadpan.data.tables.table import (
+from deadpan.errors import DeadpanError
+from deadpan.tables.decoding import MAX_CHARACTERS
+from deadpan.tables.header import find_header, grid_table, top_rows
+from deadpan.tables.table import (
     MAX_CELLS,
     MAX_COLUMNS,
     ExtendedTable,
@@ -26,7 +27,6 @@ from deadpan.data.tables.table import (
     cell_text,
     whole_characters,
 )
-from deadpan.errors import DeadpanError
 
 MAX_UNPACKED_BYTES = 500_000_000
 # Excel's own limits.

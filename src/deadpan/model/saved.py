@@ -1,0 +1,183 @@
+"""A model folder, opened. The `Detector` is its public face; the rest of Deadpan uses this."""
+
+import logging
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from deadpan.arrays import Floats
+from deadpan.atomic import whole_folder
+from deadpan.data.labels import LabelSet
+from deadpan.errors import DeadpanError
+from deadpan.model.contents import record_contents
+from deadpan.model.manifest import TOKENIZER_FILE, GraphFile, Head, Manifest
+from deadpan.model.prediction import Prediction
+from deadpan.model.runtime import Runtime, has_cuda
+from deadpan.text.inputs import Input
+from deadpan.text.language import language_of
+from deadpan.text.tokens import Tokenizer, Tokens
+
+log = logging.getLogger(__name__)
+
+BUILT_IN = Path(__file__).with_name("built_in")
+MAX_CHARACTERS = 1_000_000
+# Mean gap allowed on the probes. CPUs round int8 a little differently; a faulty kernel is far off.
+_PROBE_TOLERANCE = 0.05
+_ENCODER_FILES = ("config.json", "tokenizer_config.json")
+
+
+class SavedModel:
+    def __init__(
+        self,
+        folder: Path | None = None,
+        device: str = "auto",
+        threads: int | None = None,
+        threshold: float | None = None,
+    ) -> None:
+        """Without a folder, the built-in detector."""
+        if device not in ("auto", "cpu", "cuda"):
+            raise DeadpanError(f"The device {device!r} is unknown. Use auto, cpu or cuda.")
+        if threads is not None and threads < 1:
+            raise DeadpanError(f"threads is {threads}. Give 1 or more, or None for every allowed core.")
+        folder = folder or BUILT_IN
+        self.folder = folder.absolute()
+        self.manifest = _with_threshold(Manifest.read(folder), threshold)
+        try:
+            definition = (folder / TOKENIZER_FILE).read_text(encoding="utf-8")
+            self.tokenizer = Tokenizer(definition, self.manifest.max_length)
+        except Exception as error:  # tokenizers has no exception class of its own
+            raise DeadpanError(f"{folder} does not load ({error}). Copy the model folder again.") from error
+        self._runtime = self._start(folder, device, threads)
+
+    def head(self, task: str | None = None) -> Head:
+        """The target's head, or that of an auxiliary task."""
+        target, *others = self.manifest.heads
+        auxiliaries = {head.task: head for head in others}
+        if task is not None and task not in auxiliaries:
+            known = f"Choose from: {', '.join(auxiliaries)}." if others else "Train with --aux to add one."
+            raise DeadpanError(f"This model has no auxiliary task {task!r}. {known}")
+        return target if task is None else auxiliaries[task]
+
+    def label_set(self, task: str | None = None) -> LabelSet:
+        head = self.head(task)
+        return LabelSet(head.labels, has_positive=head.calibration.threshold is not None)
+
+    def read(self, text: object) -> Tokens | str:
+        """A raw text's tokens, or the reason why it cannot be scored."""
+        if not isinstance(text, str):
+            missing = text is None or str(text) in ("nan", "<NA>", "NaT")
+            return "the text is missing" if missing else f"expected text, found {type(text).__name__}"
+        if len(text) > MAX_CHARACTERS:
+            return f"the text has {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}"
+        if normalised := self.manifest.normaliser(text):
+            return self.tokenizer(Input(normalised))
+        return "the text is empty after cleaning" if text.strip() else "the text is empty"
+
+    def logits(self, texts: Sequence[Tokens]) -> list[Floats]:
+        """(texts, classes) for each head, before calibration."""
+        return self._runtime.run(texts, slice(len(self.manifest.heads)))
+
+    def features(self, texts: Sequence[Tokens]) -> Floats:
+        """The pooled `z`: (texts, size). A version 1 graph gives none out, and its logits stand in."""
+        return self._runtime.run(texts, slice(-1, None) if self.manifest.has_features else slice(1))[0]
+
+    def predict(self, texts: Sequence[object], *, tasks: Sequence[str] = ()) -> list[Prediction]:
+        asked = [self.head(task) for task in tasks]
+        readings = [self.read(text) for text in texts]
+        rows = [row for row, reading in enumerate(readings) if isinstance(reading, Tokens)]
+        tokens = [reading for reading in readings if isinstance(reading, Tokens)]
+        warnings = [self._warning(str(texts[row])) for row in rows]
+        logits = dict(zip([head.task for head in self.manifest.heads], self.logits(tokens), strict=True))
+
+        scored = _predictions(self.head(), logits[self.head().task], tokens, warnings)
+        for head in asked:
+            for main, extra in zip(
+                scored, _predictions(head, logits[head.task], tokens, warnings), strict=True
+            ):
+                main.auxiliary[head.task] = extra
+        in_order = iter(scored)
+        return [next(in_order) if isinstance(text, Tokens) else Prediction(error=text) for text in readings]
+
+    def save_copy(self, out: Path, manifest: Manifest) -> None:
+        """The same weights under another manifest, without the logs."""
+        if out.exists() and (out.is_file() or any(out.iterdir()) or out.resolve() == Path.cwd()):
+            raise DeadpanError(f"{out} is already in use. Give --out a new folder.")
+        with whole_folder(out) as draft:
+            for name in {
+                *manifest.sizes,
+                *(name for name in _ENCODER_FILES if (self.folder / name).exists()),
+            }:
+                shutil.copyfile(self.folder / name, draft / name)
+            manifest.write(draft)
+            record_contents(draft)
+
+    def _warning(self, text: str) -> str | None:
+        known = self.manifest.languages
+        if not known or language_of(text) in (None, *known):
+            return None
+        named = "a language that the model knows" if "other" in known else " or ".join(known)
+        return f"the text does not seem to be in {named}, so its score means little"
+
+    def _start(self, folder: Path, device: str, threads: int | None) -> Runtime:
+        """The fastest graph that gives the saved scores on this machine."""
+        choices = [(graph, "cpu") for graph in self.manifest.graphs if device != "cuda"]
+        exact = self.manifest.graphs[-1]
+        if device == "cuda" and exact.precision == "int8":
+            raise DeadpanError(f"{folder} holds only int8 weights, which are for a CPU. Use --device cpu.")
+        if device != "cpu" and exact.precision == "float32" and has_cuda():
+            choices.insert(0, (exact, "cuda"))
+        for graph, place in choices:
+            path = folder / graph.file
+            try:
+                runtime = Runtime(path, self.manifest.inputs, device=place, threads=threads)
+                gap = self._probe_gap(runtime, graph)
+            except Exception as error:  # ONNX Runtime's exceptions share no other base
+                log.warning("%s does not run on %s (%s), and is not used.", path, place, error)
+                continue
+            if not gap <= _PROBE_TOLERANCE:
+                log.warning("%s is off by %.2f on its probe texts here, and is not used.", path, gap)
+            elif runtime.device == place:
+                return runtime
+        if device == "cuda":
+            raise DeadpanError(
+                "ONNX Runtime cannot run this model on CUDA here. Install onnxruntime-gpu in place of "
+                "onnxruntime and check the driver, or use --device cpu."
+            )
+        raise DeadpanError(f"{folder} does not give the scores saved in it. Copy the model folder again.")
+
+    def _probe_gap(self, runtime: Runtime, graph: GraphFile) -> float:
+        texts = [self.tokenizer(Input(text)) for text in self.manifest.probe_texts]
+        probabilities = self.head().calibration.probabilities(runtime.run(texts)[0])
+        return float(np.abs(probabilities - graph.probes).max(axis=1).mean())
+
+
+def _with_threshold(manifest: Manifest, threshold: float | None) -> Manifest:
+    if threshold is None:
+        return manifest
+    calibration = manifest.heads[0].calibration
+    if calibration.threshold is None:
+        raise DeadpanError("This model has no sarcastic class, and so no threshold to move. Leave it out.")
+    if not 0 <= threshold <= 1:
+        raise DeadpanError(f"The threshold is {threshold}. Give a score from 0 to 1.")
+    return manifest.calibrated(calibration.model_copy(update={"threshold": threshold}))
+
+
+def _predictions(
+    head: Head, logits: Floats, texts: Sequence[Tokens], warnings: Sequence[str | None]
+) -> list[Prediction]:
+    probabilities = head.calibration.probabilities(logits)
+    chosen, scores = head.calibration.choose(probabilities), head.calibration.scores(probabilities)
+    return [
+        Prediction(
+            label=head.labels[index],
+            score=score,
+            probabilities=dict(zip(head.labels, row, strict=True)),
+            truncated=text.truncated,
+            warning=warning,
+        )
+        for text, warning, index, score, row in zip(
+            texts, warnings, chosen.tolist(), scores.tolist(), probabilities.tolist(), strict=True
+        )
+    ]
