@@ -82,6 +82,8 @@ class Manifest(_Record):
                     f"{folder} has model format {fields['format_version']}, and this Deadpan reads "
                     f"up to {FORMAT_VERSION}. Upgrade Deadpan."
                 )
+            if fields["format_version"] == 1:
+                fields["normaliser"]["rules"] = 1
             manifest = cls.model_validate(fields)
         except (ValueError, KeyError, TypeError) as error:
             raise DeadpanError(f"{path} is damaged ({error}). Copy the model folder again.") from error

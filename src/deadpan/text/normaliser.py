@@ -1,6 +1,7 @@
 """One normaliser for English and Arabic, and the key by which posts count as the same."""
 
 import re
+from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
@@ -24,6 +25,7 @@ class Normaliser(BaseModel):
     `marker_hashtags` are removed without trace, in any case and however stretched.
     `fold` also removes what ekphrasis does, for a model that sees both raw and ekphrasis-prepared text.
     `drop_links` hides that a post had a link, which says more of its corpus than of its tone.
+    `rules` is the edition of the rules. What was stored under an earlier one keeps it, and so its scores.
     """
 
     model_config = ConfigDict(frozen=True, extra="forbid")
@@ -31,6 +33,7 @@ class Normaliser(BaseModel):
     marker_hashtags: tuple[str, ...] = MARKERS
     fold: bool = False
     drop_links: bool = False
+    rules: Literal[1, 2] = 2
 
     def __call__(self, text: str) -> str:
         # One rule can uncover work for another, as in "&l\u200bt;user>". The limit keeps the time linear.
