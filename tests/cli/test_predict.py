@@ -7,6 +7,7 @@ from pathlib import Path
 import openpyxl
 import pytest
 
+from deadpan.data.datasets import ReadOptions
 from deadpan.errors import DeadpanError
 from deadpan.model import marking
 from deadpan.model.detector import Detector
@@ -172,7 +173,7 @@ def test_mark_file_converts_and_reports_progress():
         FakeDetector(),
         posts("Export\nid,blurb\n1,great\n"),
         "out.xlsx",
-        text_column="blurb",
+        ReadOptions("blurb"),
         on_progress=lambda tally: seen.append((tally.rows, tally.total)),
     )
     assert list(openpyxl.load_workbook("out.xlsx").active.values)[1] == (

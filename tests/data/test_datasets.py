@@ -69,7 +69,7 @@ def test_a_mistyped_spec_says_what_there_is(spec, message):
 def test_texts_need_no_labels():
     Path("lines.txt").write_text("first one\n\nsecond one\n")
     assert list(stream_texts("lines.txt")) == ["first one", "second one"]
-    assert list(stream_texts("posts.csv", text_column="mood")) == ["None", "joy"]
+    assert list(stream_texts("posts.csv", ReadOptions("mood"))) == ["None", "joy"]
 
 
 def test_a_list_is_not_read_as_a_text():

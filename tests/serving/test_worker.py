@@ -3,6 +3,7 @@ from dataclasses import replace
 
 import pytest
 
+from deadpan.data.datasets import USUAL
 from deadpan.serving.worker import MAX_ATTEMPTS, Job, Worker
 
 
@@ -10,7 +11,7 @@ from deadpan.serving.worker import MAX_ATTEMPTS, Job, Worker
 def job(model, files, tmp_path, monkeypatch):
     # A worker owns its process's log, which here is pytest's.
     monkeypatch.setattr("logging.Logger.addHandler", lambda log, handler: None)
-    options = {"text_column": None, "tasks": (), "encoding": None, "output_encoding": "utf-8"}
+    options = {"options": USUAL, "tasks": (), "output_encoding": "utf-8"}
     return Job(model=model, input=files, output=tmp_path, **options)
 
 

@@ -7,14 +7,14 @@ import openpyxl
 import pytest
 
 from deadpan.errors import DeadpanError
-from deadpan.tables import cell_text, open_table
+from deadpan.tables import Layout, cell_text, open_table
 from deadpan.tables.columns import find_text_column
 
 CLEAN = [["id", "text"], ["1", "Oh, great"], ["2", "يا سلام"]]
 
 
 def grid(path, **options):
-    with open_table(path, **options) as table:
+    with open_table(path, Layout(**options)) as table:
         find_text_column(table, next(iter(options.get("expected", [])), None))
         return [list(table.columns), *(list(row.cells) for row in table.rows)]
 

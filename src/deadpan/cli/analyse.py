@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from deadpan.cli.options import Encoding, Json, TextColumn
+from deadpan.cli.options import Encoding, Json, NoHeader, Sheet, TextColumn
 
 app = typer.Typer(help="Run one of the LOANT paper's analyses.", no_args_is_help=True, rich_markup_mode=None)
 
@@ -25,9 +25,12 @@ def divergence(
     ] = None,
     text_column: TextColumn = None,
     encoding: Encoding = None,
+    sheet: Sheet = None,
+    no_header: NoHeader = False,
     as_json: Json = False,
 ) -> None:
     """Measure how far apart data sets are, by the KL divergence of their word frequencies."""
+    from deadpan.data.datasets import ReadOptions
     from deadpan.studies.divergence import MEASURE, count_words, divergences, read_gains, with_gains
 
     if plot:
@@ -35,7 +38,7 @@ def divergence(
 
         plots.check_path(plot)
     known_gains = read_gains(gains, data) if gains else {}
-    counts = count_words(data, text_column=text_column, encoding=encoding)
+    counts = count_words(data, ReadOptions(text_column, encoding=encoding, sheet=sheet, no_header=no_header))
     pairs = with_gains(divergences(counts), known_gains)
 
     if as_json:

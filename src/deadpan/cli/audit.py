@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from deadpan.cli.options import Encoding, Json, LabelColumn, TextColumn
+from deadpan.cli.options import Encoding, Json, LabelColumn, NoHeader, Sheet, TextColumn
 
 
 def audit(
@@ -19,11 +19,15 @@ def audit(
     text_column: TextColumn = None,
     label_column: LabelColumn = None,
     encoding: Encoding = None,
+    sheet: Sheet = None,
+    no_header: NoHeader = False,
 ) -> None:
     """Find leaks, duplicates and conflicting labels in labelled texts."""
     from deadpan.audit import run
     from deadpan.data.datasets import ReadOptions
 
-    options = ReadOptions(text_column, label_column, encoding, as_published=as_published)
+    options = ReadOptions(
+        text_column, label_column, encoding, as_published=as_published, sheet=sheet, no_header=no_header
+    )
     report = run.audit(run.load_for_audit(data, options))
     print(report.to_json() if as_json else report.render())

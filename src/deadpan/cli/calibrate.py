@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from deadpan.cli.options import Encoding, LabelColumn, Model, PositiveLabel, TextColumn
+from deadpan.cli.options import Encoding, LabelColumn, Model, NoHeader, PositiveLabel, Sheet, TextColumn
 from deadpan.cli.settings import Out
 
 
@@ -17,6 +17,8 @@ def calibrate(
     label_column: LabelColumn = None,
     positive_label: PositiveLabel = None,
     encoding: Encoding = None,
+    sheet: Sheet = None,
+    no_header: NoHeader = False,
 ) -> None:
     """Fit a model's scores and threshold to your own texts, without training it."""
     from deadpan.data.datasets import ReadOptions, load_dataset
@@ -24,6 +26,7 @@ def calibrate(
     from deadpan.evaluation.recalibrate import recalibrate
     from deadpan.model.saved import SavedModel
 
-    dataset = load_dataset(data, ReadOptions(text_column, label_column, encoding))
+    options = ReadOptions(text_column, label_column, encoding, sheet=sheet, no_header=no_header)
+    dataset = load_dataset(data, options)
     metric: ThresholdMetric = "macro_f1" if macro else "f1"
     recalibrate(SavedModel(model), dataset, out, positive_label=positive_label, metric=metric)

@@ -10,7 +10,9 @@ from deadpan.cli.options import (
     Json,
     LabelColumn,
     Model,
+    NoHeader,
     PositiveLabel,
+    Sheet,
     TextColumn,
     Threshold,
 )
@@ -28,6 +30,8 @@ def evaluate(
     label_column: LabelColumn = None,
     positive_label: PositiveLabel = None,
     encoding: Encoding = None,
+    sheet: Sheet = None,
+    no_header: NoHeader = False,
     device: Device = "auto",
 ) -> None:
     """Measure a model on labelled texts."""
@@ -36,7 +40,7 @@ def evaluate(
     from deadpan.model.saved import SavedModel
 
     saved = SavedModel(model, device, threshold=threshold)
-    options = ReadOptions(text_column=text_column, label_column=label_column, encoding=encoding)
+    options = ReadOptions(text_column, label_column, encoding, sheet=sheet, no_header=no_header)
     dataset = load_dataset(data, options, default_split="test")
     result = report.evaluate(saved, dataset, positive_label=positive_label, task=task)
     print(result.to_json() if as_json else result.render())

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from rich.console import Console
 from rich.text import Text
-from typer import Argument
+from typer import Argument, Option
 
 from deadpan import tables
-from deadpan.cli.options import Device, Encoding, Json, Model, TextColumn, Threshold
+from deadpan.cli.options import Device, Encoding, Json, Model, NoHeader, Sheet, TextColumn, Threshold
+from deadpan.data.options import ReadOptions
 from deadpan.errors import DeadpanError
 from deadpan.model.marking import text_to_score
 from deadpan.tables.columns import find_text_column
@@ -29,28 +30,36 @@ def explain(
     texts: Annotated[
         list[str] | None, Argument(metavar="[TEXT]...", help="Texts to explain. Default: standard input.")
     ] = None,
+    input: Annotated[
+        str | None, Option("--input", "-i", metavar="FILE", help="A file of texts; - is standard input.")
+    ] = None,
     model: Model = None,
     threshold: Threshold = None,
     as_json: Json = False,
     text_column: TextColumn = None,
     encoding: Encoding = None,
+    sheet: Sheet = None,
+    no_header: NoHeader = False,
     device: Device = "auto",
 ) -> None:
     """Show how much each word of a text moves its score."""
     from deadpan.model import explanation
     from deadpan.model.saved import SavedModel
 
-    if not texts and sys.stdin.isatty():
+    if texts and input:
+        raise DeadpanError(f"Found both the text {texts[0][:40]!r} and -i {input}. Give one or the other.")
+    if not texts and not input and sys.stdin.isatty():
         raise DeadpanError('Nothing to explain. Try: deadpan explain "Oh great, another Monday."')
     saved = SavedModel(model, device, threshold=threshold)
-    explanations = (explanation.explain(saved, text) for text in texts or _piped_texts(text_column, encoding))
+    options = ReadOptions(text_column, encoding=encoding, sheet=sheet, no_header=no_header)
+    explanations = (explanation.explain(saved, text) for text in texts or _texts_in(input or "-", options))
     pieces = map(_json_line, explanations) if as_json else _for_reading(saved, explanations)
     tables.write_text(pieces, sys.stdout.buffer, "utf-8")
 
 
-def _piped_texts(text_column: str | None, encoding: str | None) -> Iterator[Any]:
-    with tables.open_table("-", encoding=encoding, expected=[text_column] if text_column else []) as table:
-        column = find_text_column(table, text_column)
+def _texts_in(path: str, options: ReadOptions) -> Iterator[Any]:
+    with tables.open_table(path, options.layout) as table:
+        column = find_text_column(table, options.text_column)
         yield from (text_to_score(row.cells[column]) or "" for row in table.rows)
 
 

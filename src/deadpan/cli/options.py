@@ -21,6 +21,12 @@ Encoding = Annotated[
     str | None,
     Option("--encoding", metavar="NAME", help="The input's encoding if not UTF-8, such as cp1256 or utf-16."),
 ]
+Sheet = Annotated[
+    str | None, Option("--sheet", metavar="NAME", help="The sheet to read, in a workbook that has several.")
+]
+NoHeader = Annotated[
+    bool, Option("--no-header", help="The first row is data. Columns then go by their numbers, from 1.")
+]
 Model = Annotated[
     Path | None, Option("--model", metavar="DIR", help="A model folder. By default the built-in detector.")
 ]

@@ -13,7 +13,8 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from deadpan import tables
-from deadpan.cli.options import Device, Encoding, Model, TextColumn, Threshold
+from deadpan.cli.options import Device, Encoding, Model, NoHeader, Sheet, TextColumn, Threshold
+from deadpan.data.options import USUAL, ReadOptions
 from deadpan.errors import DeadpanError
 from deadpan.model.marking import Tally, mark_file
 from deadpan.model.prediction import Prediction
@@ -49,6 +50,8 @@ def predict(
         Format | None, Option(help="For standard output. Default: table, or csv when a file is piped on.")
     ] = None,
     encoding: Encoding = None,
+    sheet: Sheet = None,
+    no_header: NoHeader = False,
     output_encoding: Annotated[
         str, Option(metavar="NAME", help="Use utf-8-sig for a CSV that Excel will open.")
     ] = "utf-8",
@@ -68,6 +71,7 @@ def predict(
 
     texts, tasks = texts or [], tasks or []
     output = None if output == Path("-") else output
+    options = ReadOptions(text_column, encoding=encoding, sheet=sheet, no_header=no_header)
     if input and input != "-" and not texts and Path(input).is_dir():
         if not output or format:
             raise DeadpanError(
@@ -81,13 +85,12 @@ def predict(
                 model,
                 input,
                 output,
+                options,
                 address=ray_address,
                 workers=workers,
                 device=device,
                 threshold=threshold,
-                text_column=text_column,
                 tasks=tasks,
-                encoding=encoding,
                 output_encoding=output_encoding,
                 on_progress=lambda done, total: progress.update(bar, completed=done, total=total),
             )
@@ -116,9 +119,8 @@ def predict(
             detector,
             tables.table_of_texts("the command line", texts) if texts else input or "-",
             output or "-",
-            text_column=None if texts else text_column,
+            USUAL if texts else options,
             tasks=tasks,
-            encoding=encoding,
             output_encoding=output_encoding,
             stdout_format=format,
             on_progress=lambda tally: progress.update(bar, completed=tally.rows, total=tally.total),

@@ -3,34 +3,18 @@
 import logging
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import replace
 
 from deadpan.data.examples import Dataset, Example
+from deadpan.data.options import USUAL, ReadOptions
 from deadpan.data.specs import CorpusSpec, FileSpec, parse_spec
 from deadpan.errors import DeadpanError
 from deadpan.tables import Row, Table, cell_text, open_table
 from deadpan.tables.columns import find_column, find_label_column, find_text_column
 
-__all__ = ["Dataset", "Example", "ReadOptions", "load_dataset", "load_excluded", "stream_texts"]
+__all__ = ["USUAL", "Dataset", "Example", "ReadOptions", "load_dataset", "load_excluded", "stream_texts"]
 
 log = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class ReadOptions:
-    """Without `columns_required`, a file that lacks a named column is read by the usual names.
-
-    With `as_published`, a corpus keeps the faults that its reader would mend.
-    """
-
-    text_column: str | None = None
-    label_column: str | None = None
-    encoding: str | None = None
-    columns_required: bool = True
-    as_published: bool = False
-
-
-USUAL = ReadOptions()
 
 
 def load_dataset(spec: str, options: ReadOptions = USUAL, *, default_split: str = "train") -> Dataset:
@@ -50,34 +34,26 @@ def load_excluded(spec: str, options: ReadOptions) -> Dataset:
     """Texts to keep out of training: a corpus's test split, or a file, which needs no labels."""
     if isinstance(parse_spec(spec), CorpusSpec):
         return load_dataset(spec, options, default_split="test")
-    texts = stream_texts(spec, text_column=options.text_column, encoding=options.encoding, required=False)
+    texts = stream_texts(spec, replace(options, columns_required=False))
     return Dataset(spec, [Example(text, "") for text in texts])
 
 
-def stream_texts(
-    spec: str, *, text_column: str | None = None, encoding: str | None = None, required: bool = True
-) -> Iterator[str]:
-    """The texts that are not blank. A file needs no labels, and is never held in memory.
-
-    Unless `text_column` is `required`, a file that lacks it is read by the usual names.
-    """
+def stream_texts(spec: str, options: ReadOptions = USUAL) -> Iterator[str]:
+    """The texts that are not blank. A file needs no labels, and is never held in memory."""
     match parse_spec(spec):
         case FileSpec(path):
-            with open_table(path, encoding=encoding, expected=_given(text_column)) as table:
-                column = find_text_column(table, text_column if required else _if_present(table, text_column))
+            with open_table(path, replace(options, label_column=None).layout) as table:
+                column = find_text_column(table, _wanted(table, options.text_column, options))
                 yield from filter(str.strip, (_text(table, row, column) for row in table.rows))
         case CorpusSpec(corpus, split, task):
             yield from filter(str.strip, (example.text for example in corpus.read(split or "train", task)))
 
 
 def _read_file(file: FileSpec, options: ReadOptions) -> Iterator[Example]:
-    expected = _given(options.text_column, file.column or options.label_column)
-    with open_table(file.path, encoding=options.encoding, expected=expected) as table:
-        text_name, label_name = options.text_column, options.label_column
-        if not options.columns_required:
-            text_name, label_name = _if_present(table, text_name), _if_present(table, label_name)
-        text = find_text_column(table, text_name)
-        label = find_label_column(table, file.column or label_name)
+    layout = replace(options, label_column=file.column or options.label_column).layout
+    with open_table(file.path, layout) as table:
+        text = find_text_column(table, _wanted(table, options.text_column, options))
+        label = find_label_column(table, file.column or _wanted(table, options.label_column, options))
         if text == label:
             raise DeadpanError(
                 f"{table.name}: the texts and the labels would come from the same column. "
@@ -96,12 +72,8 @@ def _text(table: Table, row: Row, column: int) -> str:
     return cell_text(cell) or ""
 
 
-def _given(*names: str | None) -> list[str]:
-    return [name for name in names if name]
-
-
-def _if_present(table: Table, name: str | None) -> str | None:
-    return name if name and find_column(table, name) is not None else None
+def _wanted(table: Table, name: str | None, options: ReadOptions) -> str | None:
+    return name if options.columns_required or (name and find_column(table, name) is not None) else None
 
 
 def _without_blanks(name: str, examples: Iterable[Example]) -> Dataset:

@@ -7,6 +7,7 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from deadpan.data.options import USUAL, ReadOptions
 from deadpan.errors import DeadpanError
 from deadpan.model.prediction import Prediction
 from deadpan.tables import ExtendedTable, Row, Table, cell_text, open_table, print_table, write_table
@@ -43,23 +44,18 @@ def mark_file(
     detector: "Detector",
     input: str | Path | Table,
     output: str | Path,
+    options: ReadOptions = USUAL,
     *,
-    text_column: str | None = None,
     tasks: Sequence[str] = (),
-    encoding: str | None = None,
     output_encoding: str = "utf-8",
     stdout_format: str = "csv",
     on_progress: Callable[[Tally], object] = lambda tally: None,
 ) -> Tally:
     """Copy `input` to `output`, adding `label`, `score` and `error`. `-` is the standard stream."""
-    source = (
-        nullcontext(input)
-        if isinstance(input, Table)
-        else open_table(input, encoding=encoding, expected=[text_column] if text_column else [])
-    )
+    source = nullcontext(input) if isinstance(input, Table) else open_table(input, options.layout)
     with source as table:
         marked, tally = mark_table(
-            detector, table, text_column=text_column, tasks=tasks, on_progress=on_progress
+            detector, table, text_column=options.text_column, tasks=tasks, on_progress=on_progress
         )
         if str(output) == "-":
             print_table(marked, stdout_format, encoding=output_encoding)

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from deadpan.atomic import whole_folder
+from deadpan.data.options import USUAL, ReadOptions
 from deadpan.errors import DeadpanError, needs_extra
 from deadpan.model.detector import Detector
 from deadpan.model.marking import Tally
@@ -29,14 +30,13 @@ def mark_folder(
     model: str | Path | None,
     input: str | Path,
     output: str | Path,
+    options: ReadOptions = USUAL,
     *,
     address: str | None = None,
     workers: int | None = None,
     device: str = "auto",
     threshold: float | None = None,
-    text_column: str | None = None,
     tasks: Sequence[str] = (),
-    encoding: str | None = None,
     output_encoding: str = "utf-8",
     on_progress: Callable[[int, int], object] = lambda done, total: None,
 ) -> Tally:
@@ -45,15 +45,15 @@ def mark_folder(
     if workers is not None and workers < 1:
         raise DeadpanError(f"--workers is {workers}. Give 1 or more, or leave it out to use every core.")
     check_output(output, input)
+    check_encoding(options.encoding or "utf-8")
     names = find_tables(input)
     job = Job(
         model=Path(model).resolve() if model else None,
         threshold=threshold,
         input=input.resolve(),
         output=output.resolve(),
-        text_column=text_column,
+        options=options,
         tasks=tasks,
-        encoding=encoding and check_encoding(encoding),
         output_encoding=check_encoding(output_encoding),
     )
     # A cluster may have GPUs that this machine lacks.
@@ -87,9 +87,8 @@ def threads_each(workers: int, cores_by_node: Sequence[int]) -> int:
 def _rehearse(job: Job, name: Path, device: str) -> None:
     """Find a bad model, task or column now, before Ray starts."""
     Detector.load(job.model, device=device, threshold=job.threshold).predict([], tasks=job.tasks)
-    expected = [job.text_column] if job.text_column else []
-    with open_table(job.input / name, encoding=job.encoding, expected=expected) as table:
-        find_text_column(table, job.text_column)
+    with open_table(job.input / name, job.options_for(name).layout) as table:
+        find_text_column(table, job.options.text_column)
 
 
 def _reports(job: Job, names: Sequence[Path], device: str, workers: int | None) -> Iterator[FileOutcome]:

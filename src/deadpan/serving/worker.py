@@ -4,14 +4,16 @@ import logging
 import pickle
 import socket
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from logging.handlers import BufferingHandler
 from pathlib import Path
 from sys import maxsize
 
+from deadpan.data.options import ReadOptions
 from deadpan.errors import DeadpanError
 from deadpan.model.detector import Detector
 from deadpan.model.marking import Tally, mark_file
+from deadpan.tables import is_workbook
 
 MAX_ATTEMPTS = 4
 
@@ -23,11 +25,14 @@ class Job:
     model: Path | None
     input: Path
     output: Path
-    text_column: str | None
+    options: ReadOptions
     tasks: Sequence[str]
-    encoding: str | None
     output_encoding: str
     threshold: float | None = None
+
+    def options_for(self, name: Path) -> ReadOptions:
+        """A folder may mix formats, and a sheet is asked only of its workbooks."""
+        return self.options if is_workbook(name) else replace(self.options, sheet=None)
 
 
 @dataclass(frozen=True)
@@ -78,9 +83,8 @@ class Worker:
             self._detector,
             job.input / name,
             job.output / name,
-            text_column=job.text_column,
+            job.options_for(Path(name)),
             tasks=job.tasks,
-            encoding=job.encoding,
             output_encoding=job.output_encoding,
         )
 

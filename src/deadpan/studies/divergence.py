@@ -9,9 +9,9 @@ from dataclasses import dataclass, replace
 from itertools import chain, islice, permutations
 from pathlib import Path
 
-from deadpan.data.datasets import stream_texts
+from deadpan.data.datasets import USUAL, ReadOptions, stream_texts
 from deadpan.errors import DeadpanError
-from deadpan.tables import cell_text, open_table
+from deadpan.tables import Layout, cell_text, open_table
 from deadpan.tables.columns import find_column
 from deadpan.text.ekphrasis import is_ekphrasis
 from deadpan.text.normaliser import Normaliser
@@ -24,6 +24,7 @@ MEASURE = (
     "This measure is Deadpan's own, not the LOANT paper's."
 )
 _WORD = re.compile(r"[^\W\d_]+(?:'[^\W\d_]+)?")
+_GAIN_COLUMNS = ("source", "target", "gain")
 _OPENING = 2000  # texts read ahead to see whether a set is ekphrasis-prepared
 
 
@@ -36,11 +37,13 @@ class Pair:
     gain: float | None = None
 
 
-def count_words(
-    specs: Sequence[str], *, text_column: str | None = None, encoding: str | None = None
-) -> dict[str, Counter[str]]:
-    """Each data set's words after the normaliser, in one pass and without holding its texts."""
-    streams = {spec: stream_texts(spec, text_column=text_column, encoding=encoding) for spec in specs}
+def count_words(specs: Sequence[str], options: ReadOptions = USUAL) -> dict[str, Counter[str]]:
+    """Each data set's words after the normaliser, in one pass and without holding its texts.
+
+    As in training, the first file must have the named column and sheet. The others use them where present.
+    """
+    where_present = replace(options, columns_required=False)
+    streams = {spec: stream_texts(spec, options if spec == specs[0] else where_present) for spec in specs}
     if len(streams) < 2:
         raise DeadpanError(f"Only {specs[0]} was given. Give two or more different data sets to compare.")
     openings = {spec: list(islice(texts, _OPENING)) for spec, texts in streams.items()}
@@ -78,8 +81,8 @@ def with_gains(pairs: Sequence[Pair], gains: Mapping[tuple[str, str], float]) ->
 def read_gains(path: Path, specs: Sequence[str]) -> dict[tuple[str, str], float]:
     """A table with the columns source, target and gain, which names data sets as `specs` does."""
     gains = {}
-    with open_table(path) as table:
-        found = (find_column(table, name) for name in ("source", "target", "gain"))
+    with open_table(path, Layout(expected=_GAIN_COLUMNS)) as table:
+        found = (find_column(table, name) for name in _GAIN_COLUMNS)
         columns = [column for column in found if column is not None]
         if len(columns) < 3:
             raise DeadpanError(

@@ -19,8 +19,8 @@ def name_key(name: str) -> str:
     return _IGNORED.sub("", unicodedata.normalize("NFKC", name)).casefold()
 
 
-def _names(listed: str) -> frozenset[str]:
-    return frozenset(map(name_key, listed.split(",")))
+def _names(joined: str) -> frozenset[str]:
+    return frozenset(map(name_key, joined.split(",")))
 
 
 # In order of standing: a name wins over those of later groups, and ties with those of its own.
@@ -42,18 +42,33 @@ _LABEL_NAMES = (
 )
 TEXT_KEYS = frozenset().union(*_TEXT_NAMES)
 LABEL_KEYS = frozenset().union(*_LABEL_NAMES)
+USUAL_KEYS = TEXT_KEYS | LABEL_KEYS | _names("id, tweet id, index, date, time, author, user, username")
+
+
+class NoTexts(DeadpanError):
+    """Nothing in the file looks like a column of texts."""
 
 
 def find_text_column(table: Table, given: str | None) -> int:
+    if given is None and not table.has_header and len(table.columns) > 1:
+        return _unnamed(table, "text", table.prose_columns)
     return _find(table, given, "text", _TEXT_NAMES)
 
 
 def find_label_column(table: Table, given: str | None) -> int:
+    if given is None and not table.has_header:
+        others = [index for index in range(len(table.columns)) if index not in table.prose_columns]
+        return _unnamed(table, "label", others)
     return _find(table, given, "label", _LABEL_NAMES)
 
 
 def find_column(table: Table, name: str) -> int | None:
-    """The column of exactly that name or, failing that, of that name in any case and spacing."""
+    """The column of exactly that name or, failing that, of that name in any case and spacing.
+
+    Without a header, a column's number will do.
+    """
+    if not table.has_header and name.isdecimal():
+        name = "text" if table.columns == ("text",) and int(name) == 1 else f"column_{int(name)}"
     exact = [index for index, column in enumerate(table.columns) if column == name]
     found = exact or _matching(table, frozenset({name_key(name)}))
     if len(found) > 1:
@@ -66,22 +81,22 @@ def _find(table: Table, given: str | None, role: str, usual: Sequence[frozenset[
     if given is not None:
         if (index := find_column(table, given)) is None:
             raise DeadpanError(
-                f"{table.name} has no column {given!r}. Its columns are {_listed(table.columns)}. "
+                f"{table.name} has no column {given!r}. Its columns are {listed(table.columns)}. "
                 f"Give one of them as the {role} column."
             )
         return index
 
     groups = [found for keys in usual if (found := _matching(table, keys))]
     if not groups:
-        raise DeadpanError(
+        raise (NoTexts if role == "text" else DeadpanError)(
             f"{table.name} has no column with a usual name, such as {role!r}. Its header reads "
-            f"{_listed(table.columns)}. Name the column with --{role}-column. If that row is data or a "
-            "title, start the file with a header row."
+            f"{listed(table.columns)}. Name the column with --{role}-column. If the file has no header row, "
+            "give --no-header."
         )
     best, *rivals = ([table.columns[index] for index in found] for found in groups)
     if len(set(best)) > 1:
         raise DeadpanError(
-            f"{table.name}: each of the columns {_listed(best)} could be the {role}. "
+            f"{table.name}: each of the columns {listed(best)} could be the {role}. "
             f"Choose one with --{role}-column."
         )
     if rivals:
@@ -89,10 +104,21 @@ def _find(table: Table, given: str | None, role: str, usual: Sequence[frozenset[
     return _find(table, best[0], role, usual)
 
 
+def _unnamed(table: Table, role: str, likely: Sequence[int]) -> int:
+    if len(likely) != 1:
+        raise DeadpanError(
+            f"{table.name} has no header to say which column is the {role}. "
+            f"Give its number, counting from 1, with --{role}-column."
+        )
+    name = table.columns[likely[0]]
+    log.info("%s: the %s column is %r. Choose another with --%s-column.", table.name, role, name, role)
+    return likely[0]
+
+
 def _matching(table: Table, keys: frozenset[str]) -> list[int]:
     return [index for index, column in enumerate(table.columns) if name_key(column) in keys]
 
 
-def _listed(names: Iterable[str]) -> str:
-    listed = ", ".join(repr(name[:40]) for name in names)
-    return listed if len(listed) <= 400 else listed[:400] + "…"
+def listed(names: Iterable[str]) -> str:
+    joined = ", ".join(repr(name[:40]) for name in names)
+    return joined if len(joined) <= 400 else joined[:400] + "…"

@@ -2,13 +2,16 @@
 
 import csv
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from types import SimpleNamespace
 
 from deadpan.errors import DeadpanError
 from deadpan.tables.decoding import MAX_CHARACTERS, Lines
-from deadpan.tables.header import find_header, grid_table, top_rows
+from deadpan.tables.grid import grid_table
+from deadpan.tables.header import find_header, named_header, top_rows
+from deadpan.tables.layout import Layout
 from deadpan.tables.table import MAX_COLUMNS, ExtendedTable, Row, Table, cell_text, whole_characters
 
 SEPARATORS = ",\t;|"
@@ -18,15 +21,15 @@ _QUOTED_CELL = re.compile(r'(?<![^\t])"((?:[^"]++|"")*+)"(?![^\t\r\n])')
 _NEEDS_QUOTES = re.compile(r'[",\t\r\n]|\A\Z')
 
 
-def read_delimited(lines: Lines, expected: Sequence[str], usual_separator: str) -> Table:
+def read_delimited(lines: Lines, layout: Layout, usual_separator: str) -> Table:
     declared = SEPARATOR_LINE.fullmatch(next(iter(lines), ""))
-    separator = declared[1] if declared else _find_separator(lines, expected, usual_separator)
-    quoted = separator != "\t" or _uses_quotes(lines, expected)
+    separator = declared[1] if declared else _find_separator(lines, layout, usual_separator)
+    quoted = separator != "\t" or _uses_quotes(lines, layout)
 
     def grid() -> Iterator[Row]:
         return islice(_rows(lines, separator, quoted=quoted), 1 if declared else 0, None)
 
-    return grid_table(lines.name, grid, expected)
+    return grid_table(lines.name, grid, layout)
 
 
 def delimited_text(table: ExtendedTable, separator: str) -> Iterator[str]:
@@ -72,16 +75,20 @@ def _rows(lines: Lines, separator: str, *, quoted: bool) -> Iterator[Row]:
         ) from None
 
 
-def _find_separator(lines: Lines, expected: Sequence[str], usual: str) -> str:
-    def merit(separator: str) -> tuple[bool, int]:
+def _find_separator(lines: Lines, layout: Layout, usual: str) -> str:
+    def merit(separator: str) -> tuple[bool, int, int]:
         top = glance(lines, separator)
-        header = find_header(top, expected)
-        return header is not None, len((header or top[0]).cells) if top else 0
+        if (header := named_header(top, layout.expected)) and find_header(top, layout):
+            return True, len(header.cells), 0
+        # With no name to go by, the right separator is the one that splits most rows alike.
+        [(width, rows)] = Counter(len(row.cells) for row in top).most_common(1) or [(0, 0)]
+        splits = width > 1 and (2 * rows > len(top) or width == len(top[0].cells))
+        return (False, rows, width) if splits else (False, 0, 0)
 
     return max(usual + SEPARATORS, key=merit)
 
 
-def _uses_quotes(lines: Lines, expected: Sequence[str]) -> bool:
+def _uses_quotes(lines: Lines, layout: Layout) -> bool:
     """Whether a TSV's quotes are syntax, as Excel and pandas write them, or part of its texts.
 
     They are syntax if every one is where such a writer would put it, and some cell needed them.
@@ -89,14 +96,14 @@ def _uses_quotes(lines: Lines, expected: Sequence[str]) -> bool:
     top = glance(lines, "\t")
     if not top:
         return False
-    header = find_header(top, expected) or top[0]
-    if _QUOTED_CELL.search(next(islice(lines, header.line - 1, None))):
+    header = find_header(top, layout)
+    if header and _QUOTED_CELL.search(next(islice(lines, header.line - 1, None))):
         return True
 
     needed = False
-    tabs = len(header.cells) - 1
+    tabs = len((header or top[0]).cells) - 1
     try:
-        for record in _records(islice(lines, header.line, None)):
+        for record in _records(islice(lines, header.line if header else 0, None)):
             text = "".join(record)
             if '"' in _QUOTED_CELL.sub("", text):
                 return False

@@ -1,20 +1,26 @@
 """Choosing a reader or a writer. pyarrow and openpyxl load slowly, so each waits until it is needed."""
 
 import codecs
+import logging
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
 from deadpan.atomic import whole_file
 from deadpan.errors import DeadpanError
+from deadpan.tables.columns import listed
 from deadpan.tables.decoding import Lines, check_encoding, decode
 from deadpan.tables.delimited import delimited_text, read_delimited
 from deadpan.tables.jsonl import jsonl_text, read_jsonl
-from deadpan.tables.plain import open_stdin, read_plain
+from deadpan.tables.layout import UNSTATED, Layout
+from deadpan.tables.plain import STDIN, open_stdin, read_plain
 from deadpan.tables.table import ExtendedTable, Table
 from deadpan.tables.terminal import aligned_text
+
+log = logging.getLogger(__name__)
 
 FORMATS = {
     ".csv": "csv",
@@ -25,6 +31,7 @@ FORMATS = {
     ".parquet": "parquet",
     ".xlsx": "xlsx",
 }
+_WORKBOOKS = {"xlsx"}
 
 
 def format_of(path: Path) -> str:
@@ -33,29 +40,27 @@ def format_of(path: Path) -> str:
     return FORMATS[path.suffix.lower()]
 
 
-@contextmanager
-def open_table(
-    path: str | Path, *, encoding: str | None = None, expected: Sequence[str] = ()
-) -> Iterator[Table]:
-    """`-` is standard input. `expected` holds column names that the user gave, to find the header by."""
-    if str(path) == "-":
-        with open_stdin(encoding, expected) as table:
-            yield table
-        return
+def is_workbook(path: Path) -> bool:
+    return FORMATS.get(path.suffix.lower()) in _WORKBOOKS
 
+
+@contextmanager
+def open_table(path: str | Path, layout: Layout = UNSTATED) -> Iterator[Table]:
+    """`-` is standard input. Whatever the table leaves out of the file is logged."""
     name, path = str(path), Path(path)
-    if not path.is_file():
+    if name != "-" and not path.is_file():
         raise DeadpanError(
             f"{name} {'is not a file' if path.exists() else 'does not exist'}. Check the path."
         )
-    with path.open("rb") as file, read_stream(name, file, encoding=encoding, expected=expected) as table:
+    if layout.sheet and layout.required and not is_workbook(path):
+        raise DeadpanError(f"{STDIN if name == '-' else name} has no sheets. Leave --sheet out.")
+    with open_stdin(layout) if name == "-" else _open_file(name, layout) as table:
+        _tell_what_is_left_out(table, layout)
         yield table
 
 
 @contextmanager
-def read_stream(
-    name: str, file: BinaryIO, *, encoding: str | None = None, expected: Sequence[str] = ()
-) -> Iterator[Table]:
+def read_stream(name: str, file: BinaryIO, layout: Layout = UNSTATED) -> Iterator[Table]:
     """The extension of `name` sets the format. `file` must be able to seek."""
     format = format_of(Path(name))
     if format == "parquet":
@@ -65,10 +70,10 @@ def read_stream(
     elif format == "xlsx":
         from deadpan.tables.workbook import read_workbook
 
-        yield read_workbook(name, file, expected)
+        yield read_workbook(name, file, layout)
     else:
-        with decode(file, encoding) as text:
-            yield _read_text(Lines(name, text), format, expected)
+        with decode(file, layout.encoding) as text:
+            yield _read_text(Lines(name, text), format, layout)
 
 
 def write_table(table: ExtendedTable, path: Path, *, encoding: str = "utf-8") -> None:
@@ -82,6 +87,7 @@ def write_table(table: ExtendedTable, path: Path, *, encoding: str = "utf-8") ->
     try:
         with whole_file(path) as draft, draft.open("wb") as file:
             write_stream(table, file, format, encoding=encoding)
+            table.source.close()  # It may be `path`, and Windows cannot rename over an open file.
     except OSError as error:
         raise DeadpanError(
             f"{path} was not written: {error.strerror or error}. Mend that, or write somewhere else."
@@ -119,12 +125,31 @@ def write_text(pieces: Iterable[str], file: BinaryIO, encoding: str) -> None:
         ) from None
 
 
-def _read_text(lines: Lines, format: str, expected: Sequence[str]) -> Table:
+@contextmanager
+def _open_file(name: str, layout: Layout) -> Iterator[Table]:
+    with Path(name).open("rb") as file, read_stream(name, file, layout) as table:
+        yield replace(table, close=file.close)
+
+
+def _tell_what_is_left_out(table: Table, layout: Layout) -> None:
+    if others := [sheet for sheet in table.sheets if sheet != table.sheet]:
+        told = f"{table.name}: read the sheet {table.sheet!r}, and left out {listed(others)}."
+        if layout.sheet and layout.required:
+            log.info(told)
+        else:
+            log.warning(f"{told} Choose another with --sheet.")
+    if table.title_ends:
+        log.info(
+            "%s: the header is on line %d; what is above it is left out.", table.name, table.title_ends + 1
+        )
+
+
+def _read_text(lines: Lines, format: str, layout: Layout) -> Table:
     if format == "jsonl":
         return read_jsonl(lines)
     if format == "txt":
-        return read_plain(lines, expected)
-    return read_delimited(lines, expected, "," if format == "csv" else "\t")
+        return read_plain(lines, layout)
+    return read_delimited(lines, layout, "," if format == "csv" else "\t")
 
 
 def _as_text(table: ExtendedTable, format: str) -> Iterator[str]:

@@ -1,16 +1,17 @@
-"""From a grid of cells, as people lay one out, to a table."""
+"""Finding the header among the top rows of a file, as people lay one out."""
 
-import logging
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import re
+from collections.abc import Iterable, Sequence
 from itertools import islice
+from statistics import median
 
-from deadpan.errors import DeadpanError
-from deadpan.tables.columns import TEXT_KEYS, name_key
-from deadpan.tables.table import Row, Survey, Table, cell_text, is_blank
-
-log = logging.getLogger(__name__)
+from deadpan.tables.columns import TEXT_KEYS, USUAL_KEYS, name_key
+from deadpan.tables.layout import Layout
+from deadpan.tables.table import Row, cell_text, is_blank
 
 _ROWS_SEARCHED = 20
+_LONGEST_NAME = 100
+_LETTER = re.compile(r"[^\W\d_]|^\s*#\s*$")
 
 
 def top_rows(grid: Iterable[Row]) -> list[Row]:
@@ -22,69 +23,57 @@ def filled_cells(row: Row) -> int:
     return sum(not is_blank(cell) for cell in row.cells)
 
 
-def find_header(top: Sequence[Row], expected: Sequence[str]) -> Row | None:
-    """The row that names a text column, or an expected one, with only narrower rows above it.
-
-    A row as wide as the header may be data, and so is never passed over as a title.
-    """
-    keys = TEXT_KEYS | {name_key(name) for name in expected} - {""}
-    header, widest = None, 0
-    for row in top:
-        width = filled_cells(row)
-        if width > widest and any(name_key(cell_text(cell) or "") in keys for cell in row.cells):
-            if width > 1:
-                return row
-            header = row  # A lone "Tweets" may yet turn out to be a title.
-        widest = max(widest, width)
-    return header
+def find_header(top: Sequence[Row], layout: Layout) -> Row | None:
+    """None where there is no header: the user says so, or the file is empty."""
+    named = named_header(top, layout.expected)
+    if not top or (layout.no_header and (layout.required or not named)):
+        return None
+    return named or _under_title(top) or top[0]
 
 
-def grid_table(
-    name: str, grid: Callable[[], Iterator[Row]], expected: Sequence[str], *, ragged: bool = False
-) -> Table:
-    """Reads `grid` through once, so that a broken row is found before any work is spent on the others.
-
-    In a `ragged` grid, such as a sheet, a row ends at its last filled cell.
-    """
-    top = top_rows(grid())
-    if not top:
-        raise DeadpanError(f"{name} is empty. It needs a header row, then a row for each text.")
-    header = find_header(top, expected) or top[0]
-    has_title = header is not top[0]
-    if has_title:
-        log.info("%s: the header is on line %d; what is above it is left out.", name, header.line)
-    names = [cell_text(cell) or "" for cell in header.cells]
-    named = [index for index, column in enumerate(names) if column.strip()]
-
-    def body() -> Iterator[Row]:
-        for row in grid():
-            if row.line > header.line and not _is_spacer(row, len(names)):
-                if not (ragged or named[-1] < len(row.cells) <= len(names)):
-                    raise DeadpanError(_wrong_field_count(name, row, header))
-                yield row
-
-    survey = Survey(enumerate(row.cells) for row in body())
-    kept = sorted({*named, *survey.used_columns})
-    return Table(
-        name,
-        tuple(names[index] if index < len(names) else "" for index in kept),
-        (Row(line, [cells[i] if i < len(cells) else None for i in kept]) for line, cells in body()),
-        total=survey.total,
-        types=tuple(map(survey.type_of, kept)),
-        is_whole_file=not has_title,
-    )
+def named_header(top: Sequence[Row], expected: Sequence[str]) -> Row | None:
+    """The row that names a text column, or an expected one, and has the most names that are known."""
+    given = {name_key(name) for name in expected} - {""}
+    header, best = None, (0, 0)
+    for index, row in enumerate(top):
+        keys = {name_key(cell_text(cell) or "") for cell in row.cells}
+        merit = len(keys & given), len(keys & (USUAL_KEYS | given))
+        # One usual name proves little: a post can read "comment", and a title "Tweets".
+        is_sure = bool(keys & given) or merit[1] > 1
+        is_placed = _stands_apart(top[:index], row) and not _under_title(top[index:])
+        if keys & (TEXT_KEYS | given) and merit > best and (is_sure or is_placed):
+            header, best = row, merit
+    # A title can be the very name that was given, and the header below it then has that name too.
+    below = _under_title(top[top.index(header) :]) if header else None
+    return below if below and any(name_key(str(cell)) in given for cell in below.cells) else header
 
 
-def _is_spacer(row: Row, width: int) -> bool:
-    # In a table of one column, `""` is how a writer tells a blank text from an empty line.
-    is_blank_text = width == len(row.cells) == 1 and row.cells[0] is not None
-    return all(map(is_blank, row.cells)) and not is_blank_text
+def _stands_apart(above: Sequence[Row], row: Row) -> bool:
+    """Whether what is above `row` can be a title. A row as wide as this one, and next to it, may be data."""
+    if not above:
+        return True
+    is_wider = filled_cells(row) > max(map(filled_cells, above))
+    return _could_be_names(row) and (is_wider or row.line > above[-1].line + 1)
 
 
-def _wrong_field_count(name: str, row: Row, header: Row) -> str:
-    return (
-        f"{name}, line {row.line}: found {len(row.cells)} fields, but the header on line {header.line} has "
-        f'{len(header.cells)}. Give each row a field for each column, and put "quotes" around a text that '
-        f"holds the separator or a line break. If line {header.line} is a title or data, start the file "
-        "with a header row."
+def _under_title(top: Sequence[Row]) -> Row | None:
+    """The first row as wide as the table, if it reads like a header and what is above it like a title."""
+    widths = list(map(filled_cells, top))
+    wide = max(2, median(widths[-3:]))
+    index = next((index for index, width in enumerate(widths) if width >= wide), 0)
+    if not index or not _could_be_names(top[index]):
+        return None
+    # A header that leaves its first column unnamed, as pandas does, is narrow too.
+    starts_at_the_left = _first_filled(top[0]) <= _first_filled(top[index])
+    return top[index] if widths[0] == 1 and starts_at_the_left else None
+
+
+def _first_filled(row: Row) -> int:
+    return next(index for index, cell in enumerate(row.cells) if not is_blank(cell))
+
+
+def _could_be_names(row: Row) -> bool:
+    cells = (cell for cell in row.cells if not is_blank(cell))
+    return all(
+        isinstance(cell, str) and len(cell) <= _LONGEST_NAME and _LETTER.search(cell) for cell in cells
     )

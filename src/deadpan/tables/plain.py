@@ -9,38 +9,41 @@ from itertools import chain, repeat
 from deadpan.tables.columns import LABEL_KEYS, TEXT_KEYS, name_key
 from deadpan.tables.decoding import Lines, decode
 from deadpan.tables.delimited import SEPARATOR_LINE, SEPARATORS, glance, read_delimited
-from deadpan.tables.header import filled_cells, find_header
+from deadpan.tables.header import filled_cells, named_header
 from deadpan.tables.jsonl import is_json_object, read_jsonl
+from deadpan.tables.layout import Layout
 from deadpan.tables.table import Row, Table
 
 STDIN = "standard input"
 
 
-def read_plain(lines: Lines, expected: Sequence[str]) -> Table:
+def read_plain(lines: Lines, layout: Layout) -> Table:
     top = glance(lines, "\t")
-    header = find_header(top, expected)
+    header = named_header(top, layout.expected)
     has_header = header is not None and len(header.cells) > 1
     # Tabs on every line make a table too, even if its header has no name that is known here.
     has_columns = len(top) > 1 and all(filled_cells(row) > 1 for row in top)
     if has_header or has_columns:
-        return read_delimited(lines, expected, "\t")
+        return read_delimited(lines, layout, "\t")
     return table_of_texts(lines.name, _texts(lines), total=sum(1 for _ in _texts(lines)))
 
 
 @contextmanager
-def open_stdin(encoding: str | None, expected: Sequence[str]) -> Iterator[Table]:
-    file = decode(sys.stdin.buffer, encoding)
+def open_stdin(layout: Layout) -> Iterator[Table]:
+    file = decode(sys.stdin.buffer, layout.encoding)
     try:
         first, lines = _peek(iter(Lines(STDIN, file, rewind=False)))
         is_json = is_json_object(first)
-        if not (is_json or _is_header(first, expected)):
+        # Without a header, only a column that is asked for tells a table from plain lines.
+        is_table = bool(layout.expected) if layout.no_header else _is_header(first, layout.expected)
+        if not (is_json or is_table):
             yield table_of_texts(STDIN, _texts(lines))
             return
         # A table is read twice, which a pipe does not allow.
         with tempfile.TemporaryFile("w+", encoding="utf-8", newline="") as copy:
             copy.writelines(lines)
             saved = Lines(STDIN, copy)
-            yield read_jsonl(saved) if is_json else read_delimited(saved, expected, ",")
+            yield read_jsonl(saved) if is_json else read_delimited(saved, layout, ",")
     finally:
         file.detach()  # Or else it would close standard input.
 

@@ -3,7 +3,7 @@
 import json
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
 
@@ -36,6 +36,15 @@ class Table:
     arrow_schema: "pa.Schema | None" = None
     # False where the file holds more than this table, such as a title or formatting.
     is_whole_file: bool = True
+    # The last line of the title, where one was left out.
+    title_ends: int | None = None
+    # Without a header the names are made up, and the columns that hold prose point to the texts.
+    has_header: bool = True
+    prose_columns: tuple[int, ...] = ()
+    # In a workbook: the sheet that was read, and all that hold anything.
+    sheet: str | None = None
+    sheets: tuple[str, ...] = ()
+    close: Callable[[], None] = lambda: None
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,8 @@ import re
 import warnings
 import zipfile
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 from functools import partial
 from typing import Any, BinaryIO
@@ -17,7 +16,8 @@ from openpyxl.cell import WriteOnlyCell
 
 from deadpan.errors import DeadpanError
 from deadpan.tables.decoding import MAX_CHARACTERS
-from deadpan.tables.header import find_header, grid_table, top_rows
+from deadpan.tables.layout import Layout
+from deadpan.tables.sheets import Sheet, sheet_table
 from deadpan.tables.table import (
     MAX_CELLS,
     MAX_COLUMNS,
@@ -40,7 +40,7 @@ _SPELLED_CONTROL = re.compile("_x(00[01][0-9A-F]|FFF[EF])_")
 _DAMAGE = (zipfile.BadZipFile, zlib.error, SyntaxError, LookupError, ValueError, TypeError, OSError, EOFError)
 
 
-def read_workbook(name: str, file: BinaryIO, expected: Sequence[str]) -> Table:
+def read_workbook(name: str, file: BinaryIO, layout: Layout) -> Table:
     with _readable(name):
         with zipfile.ZipFile(file) as archive:
             unpacked = sum(member.file_size for member in archive.infolist())
@@ -49,21 +49,11 @@ def read_workbook(name: str, file: BinaryIO, expected: Sequence[str]) -> Table:
                 f"{name} unpacks to {unpacked:,} bytes, past the limit of {MAX_UNPACKED_BYTES:,}. "
                 "Save the sheet as CSV."
             )
-        sheets = [sheet for sheet in _load(file).worksheets if sheet.sheet_state == "visible"]
-
-    tops = {sheet: top for sheet in sheets if (top := top_rows(_grid(name, file, sheet)))}
-    if not tops:
-        raise DeadpanError(f"{name} is empty. It needs a header row, then a row for each text.")
-    headed = [sheet for sheet, top in tops.items() if find_header(top, expected)]
-    if len(headed) > 1:
-        titles = ", ".join(repr(sheet.title) for sheet in headed)
-        raise DeadpanError(
-            f"{name}: each of the sheets {titles} has a text column. "
-            "Hide all but one, or save that one in a file of its own."
-        )
-    sheet = (headed or list(tops))[0]
-    table = grid_table(name, partial(_grid, name, file, sheet), expected, ragged=True)
-    return replace(table, is_whole_file=False)
+        sheets = [
+            Sheet(sheet.title, sheet.sheet_state == "visible", partial(_grid, name, file, sheet))
+            for sheet in _load(file).worksheets
+        ]
+    return sheet_table(name, sheets, layout)
 
 
 def write_workbook(table: ExtendedTable, file: BinaryIO) -> None:

@@ -12,7 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Annotated, BinaryIO, Literal
 
-from fastapi import APIRouter, HTTPException, Query, Request
+from fastapi import APIRouter, Depends, HTTPException, Query, Request
 from fastapi.responses import StreamingResponse
 from pydantic import TypeAdapter, ValidationError
 from starlette.datastructures import FormData, UploadFile
@@ -24,9 +24,10 @@ from deadpan.model.prediction import Prediction
 from deadpan.model.saved import MAX_CHARACTERS
 from deadpan.serving.http.lane import Lane
 from deadpan.serving.http.limits import MAX_FILE_BYTES, MAX_FILE_ROWS, LimitedRequest
-from deadpan.tables import FORMATS, Table, cell_text, json_line, read_stream, write_stream
+from deadpan.tables import FORMATS, Layout, Table, cell_text, json_line, read_stream, write_stream
 from deadpan.tables.columns import find_text_column
 from deadpan.tables.decoding import WrongEncoding
+from deadpan.tables.sheets import WhichSheet
 from deadpan.tables.table import MAX_CELLS
 
 FILES_WAITING = 4
@@ -38,6 +39,13 @@ _EXTENSIONS = [extension for extension, format in FORMATS.items() if format != "
 _USE_THE_COMMAND = "Mark it with `deadpan predict -i FILE -o FILE`."
 _MARK = TypeAdapter(tuple[str | None, float | None, str | None])
 _MAX_MARK_BYTES = 10_000
+
+
+def _layout(encoding: Encoding = "utf-8", sheet: str | None = None, no_header: bool = False) -> Layout:
+    return Layout(encoding=encoding, sheet=sheet, no_header=no_header)
+
+
+ChosenLayout = Annotated[Layout, Depends(_layout)]
 
 
 def file_routes(detector: Detector, lane: Lane) -> APIRouter:
@@ -54,22 +62,25 @@ def file_routes(detector: Detector, lane: Lane) -> APIRouter:
 
     @router.post("/read")
     async def read(
-        request: Request, encoding: Encoding = "utf-8", column: Annotated[int | None, Query(ge=0)] = None
+        request: Request, layout: ChosenLayout, column: Annotated[int | None, Query(ge=0)] = None
     ) -> StreamingResponse:
         """`file` in. JSON Lines out: the table's outline, then each text of the given or the usual column."""
 
         def work(form: FormData, result: BinaryIO) -> None:
-            with _uploaded_table(form, encoding) as table:
-                result.writelines(json_line(line).encode() for line in _reading(detector, table, column))
+            try:
+                with _uploaded_table(form, layout) as table:
+                    result.writelines(json_line(line).encode() for line in _reading(detector, table, column))
+            except WhichSheet as question:
+                result.write(json_line({"sheets": question.sheets, "sheet": None}).encode())
 
         return await answer(request, work)
 
     @router.post("/write")
-    async def write(request: Request, format: Download, encoding: Encoding = "utf-8") -> StreamingResponse:
+    async def write(request: Request, format: Download, layout: ChosenLayout) -> StreamingResponse:
         """`file` in, and `marks` with a line of `[label, score, error]` for each row. The marked file out."""
 
         def work(form: FormData, result: BinaryIO) -> None:
-            with _uploaded_table(form, encoding) as table:
+            with _uploaded_table(form, layout) as table:
                 marked = with_predictions(table, _predictions(_upload(form, "marks").file))
                 # Excel reads a CSV as UTF-8 only after a byte-order mark.
                 output_encoding = "utf-8-sig" if format == "excel-csv" else "utf-8"
@@ -87,7 +98,7 @@ def _upload(form: FormData, field: str) -> UploadFile:
 
 
 @contextmanager
-def _uploaded_table(form: FormData, encoding: str) -> Iterator[Table]:
+def _uploaded_table(form: FormData, layout: Layout) -> Iterator[Table]:
     upload = _upload(form, "file")
     name = upload.filename or "The file"
     if Path(name).suffix.lower() not in _EXTENSIONS:
@@ -95,7 +106,7 @@ def _uploaded_table(form: FormData, encoding: str) -> Iterator[Table]:
     if (upload.size or 0) > MAX_FILE_BYTES:
         raise HTTPException(413, f"{name} is past the limit of {MAX_FILE_BYTES:,} bytes. {_USE_THE_COMMAND}")
     try:
-        with read_stream(name, upload.file, encoding=encoding) as table:
+        with read_stream(name, upload.file, layout) as table:
             rows = table.total or 0
             if rows > MAX_FILE_ROWS or rows * len(table.columns) > MAX_CELLS:
                 raise HTTPException(
@@ -106,7 +117,7 @@ def _uploaded_table(form: FormData, encoding: str) -> Iterator[Table]:
             yield table
     except WrongEncoding:  # Its own advice is an option of the command.
         raise DeadpanError(
-            f"{name} is not {encoding} text. Choose its encoding, or save it as UTF-8."
+            f"{name} is not {layout.encoding} text. Choose its encoding, or save it as UTF-8."
         ) from None
 
 
@@ -120,7 +131,9 @@ def _reading(detector: Detector, table: Table, column: int | None) -> Iterator[o
         next(filter(None, (cell_text(row.cells[index]) for row in top)), "")[:60]
         for index in range(len(table.columns))
     ]
-    yield {"columns": table.columns, "examples": examples, "column": column, "rows": table.total}
+    outline = {"columns": table.columns, "examples": examples, "column": column, "rows": table.total}
+    left_out = {"sheets": table.sheets, "sheet": table.sheet, "title_ends": table.title_ends}
+    yield outline | {key: value for key, value in left_out.items() if value}
     if column is not None:
         for row in chain(top, table.rows):
             text = text_to_score(row.cells[column])
@@ -131,8 +144,8 @@ def _reading(detector: Detector, table: Table, column: int | None) -> Iterator[o
 def _usual_column(table: Table) -> int | None:
     try:
         return find_text_column(table, None)
-    except DeadpanError:
-        return 0 if len(table.columns) == 1 else None
+    except DeadpanError:  # Even a lone column is asked for, since its name may be the first text.
+        return None
 
 
 def _predictions(marks: BinaryIO) -> Iterator[Prediction]:

@@ -1,4 +1,4 @@
-// A file: choosing it and its column, scoring its rows, and downloading the marked copy.
+// A file: choosing it, its sheet and its column, scoring its rows, and downloading the marked copy.
 
 import { predict, readFile, writeFile } from "./api.js";
 import { byId, count, element, rowCount } from "./dom.js";
@@ -18,7 +18,7 @@ export function startFile(described) {
     choose(target.files[0]);
     target.value = ""; // Or choosing the same file again, once it is mended, would do nothing.
   };
-  byId("encoding").onchange = () => mark();
+  for (const id of ["encoding", "sheet", "header"]) byId(id).onchange = () => mark();
   byId("column").onchange = ({ target }) => mark({ column: target.value });
   byId("stop").onclick = stop;
   byId("format").onchange = ({ target }) => (byId("csv-note").hidden = !target.value.endsWith("csv"));
@@ -46,7 +46,16 @@ function choose(chosen) {
   byId("file-hint").textContent = "Drop or choose another";
   byId("encoding").value = "utf-8";
   byId("encoding-field").hidden = /\.xlsx$/i.test(file.name);
+  byId("header").value = "found";
+  byId("header-field").hidden = /\.(jsonl?|ndjson)$/i.test(file.name);
+  byId("sheet").replaceChildren();
+  byId("sheet-field").hidden = true;
   mark();
+}
+
+function layout() {
+  const sheet = byId("sheet").value;
+  return { encoding: byId("encoding").value, no_header: byId("header").value === "none", ...(sheet && { sheet }) };
 }
 
 async function mark(choice = {}) {
@@ -54,15 +63,18 @@ async function mark(choice = {}) {
   const { signal } = (running = new AbortController());
   byId("results").hidden = true;
   if (!("column" in choice)) byId("column-field").hidden = true;
-  for (const id of ["file-status", "file-problem", "download-problem"]) byId(id).textContent = "";
+  for (const id of ["left-out", "file-status", "file-problem", "download-problem"]) byId(id).textContent = "";
   showProgress("Reading…");
   try {
     if (file.size > model.limits.file_bytes) {
       throw new Error(`${file.name} is past the limit of ${megabytes()}. Mark it with \`deadpan predict\`.`);
     }
-    const table = await readFile(file, { encoding: byId("encoding").value, ...choice }, signal);
-    showColumns(table);
-    if (table.column === null) byId("file-status").textContent = "Choose the column that holds the texts.";
+    const table = await readFile(file, { ...layout(), ...choice }, signal);
+    showSheets(table);
+    showLeftOut(table);
+    if (table.columns) showColumns(table);
+    if (!table.columns) byId("file-status").textContent = "Choose the sheet that holds the texts.";
+    else if (table.column === null) byId("file-status").textContent = askForColumn();
     else if (!table.rows) byId("file-status").textContent = "The file has a header, but no rows.";
     else showResults(model, await score(table.texts, signal));
   } catch (error) {
@@ -79,12 +91,36 @@ function stop() {
   byId(byId("column-field").hidden ? "file" : "column").focus();
 }
 
+function askForColumn() {
+  const mayLackHeader = !byId("header-field").hidden && !layout().no_header;
+  const hint = mayLackHeader ? " If its name is itself a text, set the header row to None." : "";
+  return `Choose the column that holds the texts.${hint}`;
+}
+
+const placeholder = () => element("option", { value: "", disabled: true }, "Choose…");
+
+function showSheets({ sheets = [], sheet }) {
+  byId("sheet").replaceChildren(placeholder(), ...sheets.map((title) => new Option(title, title)));
+  byId("sheet").value = sheet ?? "";
+  byId("sheet-field").hidden = sheets.length < 2;
+}
+
+function showLeftOut({ sheets = [], sheet, title_ends: titleEnds }) {
+  const quoted = (title) => `“\u2068${title}\u2069”`;
+  const others = sheets.filter((title) => title !== sheet).map(quoted);
+  const found = [
+    sheet && others.length && `Only the sheet ${quoted(sheet)} is marked and saved. Left out: ${others.join(", ")}.`,
+    titleEnds && `The header is on line ${titleEnds + 1}. What is above it is left out.`,
+  ];
+  byId("left-out").textContent = found.filter(Boolean).join("\n");
+}
+
 function showColumns({ columns, examples, column }) {
   const options = columns.map((name, index) => {
     const example = index !== column && examples[index] ? `: ${examples[index]}` : "";
     return new Option((name.trim().slice(0, 60) || `Column ${index + 1}`) + example, index);
   });
-  byId("column").replaceChildren(element("option", { value: "", disabled: true }, "Choose…"), ...options);
+  byId("column").replaceChildren(placeholder(), ...options);
   byId("column").value = column ?? "";
   byId("column-field").hidden = false;
 }
@@ -130,7 +166,7 @@ async function download({ target: button }) {
   Object.assign(button, { ariaDisabled: true, textContent: "Writing…" });
   byId("download-problem").textContent = "";
   try {
-    const marked = await writeFile(file, { format, encoding: byId("encoding").value }, currentMarks());
+    const marked = await writeFile(file, { format, ...layout() }, currentMarks());
     const href = URL.createObjectURL(marked);
     element("a", { href, download: name }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);
