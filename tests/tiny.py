@@ -77,6 +77,8 @@ def make_encoder(folder, family="bert", *, kind="AutoModel", size=32, layers=2, 
     else:
         options |= {"intermediate_size": 2 * size}
         options |= {"hidden_dropout_prob": dropout, "attention_probs_dropout_prob": dropout}
+    if "roberta" in family:
+        options = {"type_vocab_size": 1} | options
     config = transformers.AutoConfig.for_model(
         family,
         vocab_size=len(tokenizer),

@@ -15,7 +15,7 @@ from tests.tiny import make_encoder
 
 _random = np.random.default_rng(0)
 LENGTHS = [7, 60, 2, 33, 7, 12, 3, 58, 21, 2, 5]
-TEXTS = [Tokens(_random.integers(5, 60, length).tolist(), [0] * length) for length in LENGTHS]
+TEXTS = [Tokens(_random.integers(5, 60, n).tolist(), [0] * (n - n // 3) + [1] * (n // 3)) for n in LENGTHS]
 DIRECTIONS = torch.tensor(_random.normal(size=(len(TEXTS), 32)))
 
 
@@ -33,10 +33,15 @@ def outcome(z, model):
     return z.detach(), {name: each.grad for name, each in model.named_parameters() if each.grad is not None}
 
 
+def states_of(model, text):
+    segments = {"token_type_ids": torch.tensor([text.segments])} if model.config.model_type == "bert" else {}
+    return model(input_ids=torch.tensor([text.ids]), **segments)[0][0]
+
+
 def plain(folder):
     """transformers itself, on one unpadded text at a time."""
     model = AutoModel.from_pretrained(folder).double().eval()
-    return outcome(torch.cat([model(input_ids=torch.tensor([text.ids]))[0][:, 0] for text in TEXTS]), model)
+    return outcome(torch.stack([states_of(model, text)[0] for text in TEXTS]), model)
 
 
 def assert_same(found, expected):
@@ -71,16 +76,22 @@ def test_no_linear_layer_sees_padding_and_the_last_sees_only_cls(folder):
 
 
 @pytest.mark.parametrize("kind", [PackedEncoder, TransformerEncoder])
-def test_checkpointing_repeats_the_same_dropout(folder, kind):
-    outcomes = []
-    for recomputes in (False, True):
-        encoder = load(folder, kind).train()
-        if recomputes:
-            encoder.recompute_activations()
+def test_checkpointing_keeps_little_and_repeats_the_same_dropout(folder, kind):
+    def run(encoder):
+        kept = []
         torch.manual_seed(0)
-        outcomes.append(outcome(encoder(TEXTS), encoder.model))
-    assert_same(*outcomes)
-    assert not torch.allclose(outcomes[0][0], plain(folder)[0], atol=0.01)
+        with torch.autograd.graph.saved_tensors_hooks(
+            lambda each: kept.append(each) or each, lambda each: each
+        ):
+            z = encoder.train()(TEXTS)
+        return outcome(z, encoder.model), sum(each.nbytes for each in kept)
+
+    recomputing = load(folder, kind)
+    recomputing.recompute_activations()
+    (found, few), (expected, many) = run(recomputing), run(load(folder, kind))
+    assert few < many / 5
+    assert_same(found, expected)
+    assert not torch.allclose(found[0], plain(folder)[0], atol=0.01)
 
 
 def test_frozen_layers_run_once_and_change_nothing_above_them(folder, tmp_path):
@@ -106,6 +117,15 @@ def test_a_cache_never_serves_other_weights_or_another_depth(folder, tmp_path):
         expected = encoder(TEXTS)
         encoder.freeze(layers, tmp_path)
         assert_same(encoder(TEXTS), expected)
+
+
+def test_a_cache_tells_segments_apart(encoder, tmp_path):
+    texts = [Tokens([2, 7, 8, 3], segments) for segments in ([0, 0, 0, 0], [0, 0, 1, 1])]
+    frozen = load(encoder)
+    expected = frozen(texts)
+    frozen.freeze(1, tmp_path)
+    assert not torch.allclose(*expected, atol=1e-3)
+    assert_same(frozen(texts), expected)
 
 
 def test_training_only_the_seen_embeddings_gives_the_same_weights(folder):

@@ -16,19 +16,20 @@ class Embeddings(NamedTuple):
     dropout: float
 
 
+class Half(NamedTuple):
+    """The attention of a layer, or its feed-forward."""
+
+    inputs: tuple[nn.Linear, ...]
+    output: nn.Linear
+    dropout: float
+    norm: nn.LayerNorm
+
+
 class Layer(NamedTuple):
     heads: int
-    query: nn.Linear
-    key: nn.Linear
-    value: nn.Linear
     attention_dropout: float
-    mix: nn.Linear
-    mix_dropout: float
-    mix_norm: nn.LayerNorm
-    expand: nn.Linear
-    contract: nn.Linear
-    contract_dropout: float
-    contract_norm: nn.LayerNorm
+    attention: Half
+    feed: Half
 
 
 def is_bert_like(config: Any) -> bool:
@@ -60,35 +61,14 @@ def layers_of(model: Any) -> list[Layer]:
 
 
 def _bert_layer(block: Any) -> Layer:
-    attention, mixed = block.attention.self, block.attention.output
-    return Layer(
-        heads=attention.num_attention_heads,
-        query=attention.query,
-        key=attention.key,
-        value=attention.value,
-        attention_dropout=attention.dropout.p,
-        mix=mixed.dense,
-        mix_dropout=mixed.dropout.p,
-        mix_norm=mixed.LayerNorm,
-        expand=block.intermediate.dense,
-        contract=block.output.dense,
-        contract_dropout=block.output.dropout.p,
-        contract_norm=block.output.LayerNorm,
-    )
+    own, mixed, fed = block.attention.self, block.attention.output, block.output
+    attention = Half((own.query, own.key, own.value), mixed.dense, mixed.dropout.p, mixed.LayerNorm)
+    feed = Half((block.intermediate.dense,), fed.dense, fed.dropout.p, fed.LayerNorm)
+    return Layer(own.num_attention_heads, own.dropout.p, attention, feed)
 
 
 def _distilbert_layer(block: Any) -> Layer:
-    return Layer(
-        heads=block.attention.n_heads,
-        query=block.attention.q_lin,
-        key=block.attention.k_lin,
-        value=block.attention.v_lin,
-        attention_dropout=block.attention.dropout.p,
-        mix=block.attention.out_lin,
-        mix_dropout=0.0,
-        mix_norm=block.sa_layer_norm,
-        expand=block.ffn.lin1,
-        contract=block.ffn.lin2,
-        contract_dropout=block.ffn.dropout.p,
-        contract_norm=block.output_layer_norm,
-    )
+    own, ffn = block.attention, block.ffn
+    attention = Half((own.q_lin, own.k_lin, own.v_lin), own.out_lin, 0.0, block.sa_layer_norm)
+    feed = Half((ffn.lin1,), ffn.lin2, ffn.dropout.p, block.output_layer_norm)
+    return Layer(own.n_heads, own.dropout.p, attention, feed)

@@ -40,6 +40,7 @@ class Encoder(nn.Module):
     # Of the pre-trained weights that it started from, if any.
     revision: str | None = None
     fingerprint: str | None = None
+    reads_segments = False  # if so, `read` takes them as a third argument, in the shape of `ids`
 
     def __init__(self, tokenizer: Tokenizer, size: int, pad_id: int = 0) -> None:
         super().__init__()
@@ -55,8 +56,14 @@ class Encoder(nn.Module):
 
     def forward(self, texts: Sequence[Tokens]) -> Tensor:
         buckets = length_buckets([len(text.ids) for text in texts], self.device)
-        z = [self.read(*pad([texts[row].ids for row in rows], self.pad_id, self.device)) for rows in buckets]
+        z = [self._read_bucket([texts[row] for row in rows]) for rows in buckets]
         return torch.cat(z)[torch.from_numpy(np.argsort(np.concatenate(buckets)))]
+
+    def _read_bucket(self, texts: Sequence[Tokens]) -> Tensor:
+        inputs = [*pad([text.ids for text in texts], self.pad_id, self.device)]
+        if self.reads_segments:
+            inputs.append(pad([text.segments for text in texts], 0, self.device)[0])
+        return self.read(*inputs)
 
     @contextmanager
     def reading_only(self, texts: Iterable[Tokens]) -> Iterator[None]:

@@ -11,7 +11,7 @@ from torch import Tensor
 
 from deadpan.text.tokens import Tokens
 
-_VERSION = 1
+_VERSION = 2
 
 
 class StateCache:
@@ -27,7 +27,7 @@ class StateCache:
         compute: Callable[[Sequence[Tokens]], Sequence[Tensor]],
     ) -> Tensor:
         """The texts' states end to end: (tokens, size). `compute` gets only the texts not yet stored."""
-        keys = [array("i", text.ids).tobytes() for text in texts]
+        keys = [array("i", text.ids + text.segments).tobytes() for text in texts]
         with closing(self._connect(dtype)) as database, database:
             query = "SELECT states FROM texts WHERE ids = ?"
             found = {key: row[0] for key in keys if (row := database.execute(query, [key]).fetchone())}

@@ -27,9 +27,13 @@ def dropout(values: Tensor, share: float) -> Tensor:
     return values * mask / (1 - share)
 
 
-def attention(query: Tensor, key: Tensor, value: Tensor, mask: Tensor, dropped: float) -> Tensor:
-    """All are (texts, heads, width, size), but `mask`, which is (texts, width) and true on real keys."""
-    mask = mask[:, None, None]
+def attention(query: Tensor, key: Tensor, value: Tensor, mask: Tensor, heads: int, dropped: float) -> Tensor:
+    """All are (texts, width, size), but `mask`, which is (texts, width) and true on real keys."""
+    query, key, value = (each.unflatten(-1, (heads, -1)).transpose(1, 2) for each in (query, key, value))
+    return _attention(query, key, value, mask[:, None, None], dropped).transpose(1, 2).flatten(2)
+
+
+def _attention(query: Tensor, key: Tensor, value: Tensor, mask: Tensor, dropped: float) -> Tensor:
     if not dropped or query.device.type != "cpu":
         return functional.scaled_dot_product_attention(query, key, value, mask, dropped)
     # Products this small are slower in bf16, since each new shape compiles a kernel.

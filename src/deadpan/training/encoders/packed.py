@@ -1,16 +1,18 @@
 """The fast path for BERT-like encoders. It computes what their own forward pass does, and less besides."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn.functional import gelu, pad
 from torch.utils.checkpoint import checkpoint
 
 from deadpan.text.tokens import Tokens
-from deadpan.training.encoders.anatomy import Layer, embeddings_of, layers_of
+from deadpan.training.encoders.anatomy import Embeddings, Layer, embeddings_of, layers_of
+from deadpan.training.encoders.architecture import embed, run_layer
 from deadpan.training.encoders.cache import StateCache
 from deadpan.training.encoders.hub import Pretrained
 from deadpan.training.encoders.kernels import attention, compute_dtype, dropout
@@ -28,17 +30,15 @@ class PackedEncoder(TransformerEncoder):
 
     def forward(self, texts: Sequence[Tokens]) -> Tensor:
         packing = Packing(texts, self.device)
+        ops = _Torch(packing, self.training)
         if self._cache:
-            weight = self._layers[0].query.weight
+            weight = self._layers[0].feed.output.weight
             states = self._cache.states(texts, compute_dtype(weight), self._run_frozen).to(weight)
             states = pad(states, (0, 0, 0, len(packing.ids) - len(states)))
         else:
-            states = self._embed(packing, self.training)
+            states = embed(ops, embeddings_of(self.model))
         for layer in self._layers[self._frozen :]:
-            # Only [CLS] leaves the last layer, so it needs one query and one feed-forward a text.
-            run = partial(
-                _run_layer, layer, packing, training=self.training, firsts=layer is self._layers[-1]
-            )
+            run = partial(run_layer, ops, layer, firsts=layer is self._layers[-1])
             states = checkpoint(run, states, use_reentrant=False) if self._recomputes else run(states)
         return states
 
@@ -50,39 +50,48 @@ class PackedEncoder(TransformerEncoder):
     def recompute_activations(self) -> None:
         self._recomputes = True
 
-    def _embed(self, packing: Packing, training: bool) -> Tensor:
-        tables = embeddings_of(self.model)
-        states = tables.words(packing.ids) + tables.positions(packing.positions + tables.first_position)
-        if tables.segments is not None:
-            states = states + tables.segments.weight[0]
-        return dropout(tables.norm(states), tables.dropout * training)
-
     @torch.no_grad()
     def _run_frozen(self, texts: Sequence[Tokens]) -> Sequence[Tensor]:
         packing = Packing(texts, self.device)
-        states = self._embed(packing, training=False)
+        ops = _Torch(packing, training=False)
+        states = embed(ops, embeddings_of(self.model))
         for layer in self._layers[: self._frozen]:
-            states = _run_layer(layer, packing, states, training=False, firsts=False)
+            states = run_layer(ops, layer, states)
         return states[: sum(packing.lengths)].split(packing.lengths)
 
 
-def _run_layer(layer: Layer, packing: Packing, states: Tensor, *, training: bool, firsts: bool) -> Tensor:
-    """(tokens, size) → (tokens, size) or, with `firsts`, (texts, size)."""
+@dataclass(frozen=True)
+class _Torch:
+    """The architecture's operations, on (tokens, size) matrices."""
 
-    def by_head(packed: Tensor, *, firsts: bool = False) -> list[Tensor]:
-        buckets = packing.to_buckets(packed, firsts=firsts)
-        return [bucket.unflatten(-1, (layer.heads, -1)).transpose(1, 2) for bucket in buckets]
+    packing: Packing
+    training: bool
 
-    low = states.to(compute_dtype(states))  # autocast would cast it again for each reader
-    keys, values = by_head(layer.key(low)), by_head(layer.value(low))
-    if firsts:
-        states, low = states[packing.starts], low[packing.starts]
-    queries = by_head(layer.query(low), firsts=firsts)
-    attended = [
-        attention(*bucket, layer.attention_dropout * training).transpose(1, 2).flatten(2)
-        for bucket in zip(queries, keys, values, packing.masks, strict=True)
-    ]
-    mixed = layer.mix(packing.from_buckets(attended, firsts=firsts))
-    states = layer.mix_norm(states + dropout(mixed, layer.mix_dropout * training))
-    fed = layer.contract(gelu(layer.expand(states)))
-    return layer.contract_norm(states + dropout(fed, layer.contract_dropout * training))
+    add = staticmethod(torch.add)
+    gelu = staticmethod(gelu)
+
+    def look_up(self, tables: Embeddings) -> Iterator[Tensor]:
+        yield tables.words(self.packing.ids)
+        yield tables.positions(self.packing.positions + tables.first_position)
+        if table := tables.segments:
+            yield table(self.packing.segments) if table.num_embeddings > 1 else table.weight
+
+    def norm(self, states: Tensor, norm: nn.LayerNorm) -> Tensor:
+        return norm(states)
+
+    def dropout(self, states: Tensor, share: float) -> Tensor:
+        return dropout(states, share * self.training)
+
+    def linear(self, states: Tensor, *linears: nn.Linear) -> list[Tensor]:
+        low = states.to(compute_dtype(states))  # autocast would cast it again for each reader
+        return [linear(low) for linear in linears]
+
+    def firsts(self, states: Tensor) -> Tensor:
+        return states[self.packing.starts]
+
+    def attend(self, query: Tensor, key: Tensor, value: Tensor, layer: Layer, firsts: bool) -> Tensor:
+        packing, dropped = self.packing, layer.attention_dropout * self.training
+        queries = packing.to_buckets(query, firsts=firsts)
+        buckets = zip(queries, *map(packing.to_buckets, (key, value)), packing.masks, strict=True)
+        attended = [attention(q, k, v, mask, layer.heads, dropped) for q, k, v, mask in buckets]
+        return packing.from_buckets(attended, firsts=firsts)

@@ -23,11 +23,13 @@ class TransformerEncoder(Encoder):
         self.hub_tokenizer = pretrained.hub_tokenizer
         self.revision, self.fingerprint = pretrained.revision, pretrained.fingerprint()
         self.depth: int = model.config.num_hidden_layers
+        self.reads_segments = getattr(model.config, "type_vocab_size", 0) > 1
         if isinstance(pooler := getattr(model, "pooler", None), nn.Module):
             pooler.requires_grad_(False)  # `z` is read before it
 
-    def read(self, ids: Tensor, mask: Tensor) -> Tensor:
-        return self.model(input_ids=ids, attention_mask=mask.long())[0][:, 0]
+    def read(self, ids: Tensor, mask: Tensor, segments: Tensor | None = None) -> Tensor:
+        types = {} if segments is None else {"token_type_ids": segments}
+        return self.model(input_ids=ids, attention_mask=mask.long(), **types)[0][:, 0]
 
     def freeze(self, layers: int, cache: Path) -> None:
         """Stop training the embeddings and the lowest `layers` layers."""

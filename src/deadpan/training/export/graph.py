@@ -11,7 +11,7 @@ import onnx
 from onnx import NodeProto, TensorProto, helper, numpy_helper
 from safetensors.numpy import save_file
 
-from deadpan.model.runtime import IDS
+from deadpan.model.runtime import IDS, InputName
 
 OPSET = 20
 CONTRIB = "com.microsoft"  # ONNX Runtime's own operators
@@ -43,6 +43,7 @@ class Graph:
     nodes: list[NodeProto] = field(default_factory=list)  # in the order that they run
     arrays: dict[str, np.ndarray] = field(default_factory=dict)
     outputs: dict[str, int] = field(default_factory=dict)  # each head's logits, and its number of classes
+    inputs: tuple[InputName, ...] = (IDS,)
 
     def constant(self, value: Any) -> str:
         name = f"constant.{len(self.arrays)}"
@@ -68,7 +69,10 @@ class Graph:
         graph = helper.make_graph(
             nodes[::-1],
             "deadpan",
-            [helper.make_tensor_value_info(IDS, TensorProto.INT64, ["texts", "length"])],
+            [
+                helper.make_tensor_value_info(name, TensorProto.INT64, ["texts", "length"])
+                for name in self.inputs
+            ],
             [
                 helper.make_tensor_value_info(name, TensorProto.FLOAT, shapes.get(name))
                 for name in [*shapes, *taps]

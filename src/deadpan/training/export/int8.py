@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -142,7 +142,7 @@ def quantise(product: Product, inputs: Floats) -> Int8Product:
 
 def with_int8_words(graph: Graph) -> Graph:
     """A copy of `graph` whose word vectors are int8, with a scale for each word."""
-    copy = Graph([], dict(graph.arrays), graph.outputs)
+    copy = replace(graph, nodes=[], arrays=dict(graph.arrays))
     for node in graph.nodes:
         table = graph.arrays.get(node.input[0]) if node.op_type == "Gather" and node.input[1] == IDS else None
         if table is None or table.ndim != 2:
@@ -166,4 +166,4 @@ def with_int8(graph: Graph, products: Sequence[Int8Product]) -> Graph:
     replaced = {product.output: product.nodes() for product in products}
     nodes = [new for node in graph.nodes for new in replaced.get(node.output[0], [node])]
     arrays = {name: array for product in products for name, array in product.named_arrays().items()}
-    return Graph(nodes, graph.arrays | arrays, graph.outputs)
+    return replace(graph, nodes=nodes, arrays=graph.arrays | arrays)

@@ -17,13 +17,15 @@ class _Unpadded(nn.Module):
         super().__init__()
         self.encoder = encoder  # named as in `Network`, so that the weights keep their names
 
-    def forward(self, ids: Tensor) -> Tensor:
-        return self.encoder.read(ids, torch.ones_like(ids, dtype=torch.bool))
+    def forward(self, inputs: tuple[Tensor, ...]) -> Tensor:
+        ids, *segments = inputs
+        return self.encoder.read(ids, torch.ones_like(ids, dtype=torch.bool), *segments)
 
 
 def trace(graph: Graph, encoder: Encoder) -> str:
     """Add the encoder to `graph`, and return `z`: (texts, size)."""
-    example = torch.ones((2, 4), dtype=torch.long, device=encoder.device)
+    names = graph.inputs if encoder.reads_segments else (IDS,)
+    examples = tuple(torch.ones((2, 4), dtype=torch.long, device=encoder.device) for _ in names)
     exporter_log = logging.getLogger("torch.onnx")
     level = exporter_log.level
     exporter_log.setLevel(logging.ERROR)  # it lists each torchvision operator that it lacks
@@ -31,9 +33,9 @@ def trace(graph: Graph, encoder: Encoder) -> str:
         with warnings.catch_warnings(action="ignore"):
             program = torch.onnx.export(
                 _Unpadded(encoder).eval(),
-                (example,),
-                input_names=[IDS],
-                dynamic_shapes=({0: "texts", 1: "length"},),
+                (examples,),
+                input_names=names,
+                dynamic_shapes=(({0: "texts", 1: "length"},) * len(names),),
                 opset_version=OPSET,
                 optimize=False,  # it would fold transposes into copies of the weights
                 verbose=False,
