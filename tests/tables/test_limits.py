@@ -5,10 +5,12 @@ from zipfile import ZipFile
 
 import openpyxl
 import pytest
-from openpyxl.xml.constants import SHARED_STRINGS, SHEET_MAIN_NS
+from openpyxl.xml.constants import REL_NS, SHEET_MAIN_NS
 
 MODEL = "tests/formats/model-v1"
-STRINGS = f'<Override PartName="/strings.xml" ContentType="{SHARED_STRINGS}"/></Types>'.encode()
+STRINGS = (
+    f'<Relationship Id="s" Type="{REL_NS}/sharedStrings" Target="/strings.xml"/></Relationships>'.encode()
+)
 
 
 @pytest.fixture
@@ -27,7 +29,7 @@ def test_a_line_of_separators_is_refused(refusal, tmp_path):
 
 
 def test_a_sheet_of_blank_cells_is_refused(refusal, tmp_path, monkeypatch):
-    monkeypatch.setattr("deadpan.tables.workbook.MAX_CELLS", 50_000)
+    monkeypatch.setattr("deadpan.tables.workbooks.limits.MAX_CELLS", 50_000)
     book = openpyxl.Workbook()
     for _ in range(10):
         book.active.append({"A": "text", "XFD": "far"})
@@ -36,7 +38,7 @@ def test_a_sheet_of_blank_cells_is_refused(refusal, tmp_path, monkeypatch):
 
 
 def test_a_text_counts_each_time_that_a_sheet_repeats_it(refusal, tmp_path, monkeypatch):
-    monkeypatch.setattr("deadpan.tables.workbook.MAX_UNPACKED_BYTES", 100_000)
+    monkeypatch.setattr("deadpan.tables.workbooks.limits.MAX_UNPACKED_BYTES", 100_000)
     book = openpyxl.Workbook()
     for cell in ["text", *[0] * 10]:
         book.active.append([cell])
@@ -44,6 +46,8 @@ def test_a_text_counts_each_time_that_a_sheet_repeats_it(refusal, tmp_path, monk
     # As Excel stores it: once, with each cell holding its number.
     with ZipFile(plain) as source, ZipFile(tmp_path / "a.xlsx", "w") as shared:
         for name in source.namelist():
-            shared.writestr(name, source.read(name).replace(b't="n"', b't="s"').replace(b"</Types>", STRINGS))
+            shared.writestr(
+                name, source.read(name).replace(b't="n"', b't="s"').replace(b"</Relationships>", STRINGS)
+            )
         shared.writestr("strings.xml", f'<sst xmlns="{SHEET_MAIN_NS}"><si><t>{"a" * 30_000}</t></si></sst>')
     assert "100,000 characters" in refusal(tmp_path / "a.xlsx")

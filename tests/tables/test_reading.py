@@ -1,15 +1,17 @@
 import io
 import sys
-import zipfile
 from datetime import date
 
-import openpyxl
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 
 from deadpan.errors import DeadpanError
 from deadpan.tables import Layout, cell_text, open_table
 from deadpan.tables.columns import find_text_column
+from tests.tables.books import edited, ods, strict, workbook
 
+RECORDS = '[{"id": "1", "text": "Oh, great"},\n {"id": "2", "text": "يا سلام"}]'
 CLEAN = [["id", "text"], ["1", "Oh, great"], ["2", "يا سلام"]]
 
 
@@ -32,26 +34,6 @@ def read(tmp_path, monkeypatch):
     return run
 
 
-def workbook(**sheets):
-    book = openpyxl.Workbook()
-    book.remove(book.active)
-    for title, rows in sheets.items():
-        sheet = book.create_sheet(title)
-        sheet.sheet_state = "hidden" if title == "hidden" else "visible"
-        for row in rows:
-            sheet.append(row)
-    book.save(file := io.BytesIO())
-    return file.getvalue()
-
-
-def edited(book, old, new):
-    with zipfile.ZipFile(io.BytesIO(book)) as source, zipfile.ZipFile(file := io.BytesIO(), "w") as copy:
-        assert old in source.read("xl/worksheets/sheet1.xml")
-        for name in source.namelist():
-            copy.writestr(name, source.read(name).replace(old, new))
-    return file.getvalue()
-
-
 SAVED_AS = {
     "clean.csv": 'id,text\n1,"Oh, great"\n2,يا سلام\n',
     "BOM-CRLF.CSV": '\ufeff"id",text\r\n1,"Oh, great"\r\n2,يا سلام',
@@ -69,6 +51,18 @@ SAVED_AS = {
     "table.txt": "id\ttext\n1\tOh, great\n2\tيا سلام\n",
     "key-order.jsonl": '\ufeff{"id": "1", "text": "Oh, great"}\r\n\n{"text": "يا سلام", "id": "2"}',
     "-": 'id,text\n1,"Oh, great"\n2,يا سلام\n',
+    "details-above.csv": 'Comment,for the board,draft\nBy,Ann\nid,text\n1,"Oh, great"\n2,يا سلام\n',
+    "twice-converted.csv": 'id,text\r\r\n1,"Oh, great"\r\r\n2,يا سلام\r\r\n',
+    "list.json": "\ufeff" + RECORDS,
+    "nested.json": f'{{"page": 1, "tags": ["a"], "result": {{"users": [{{"id": 1}}], "items": {RECORDS}}}}}',
+    "named-like-a-column.json": f'{{"tweets": {RECORDS}}}',
+    "beside-its-authors.json": f'{{"tweets": {RECORDS}, "users": [{{"id": 1}}, {{"id": 2}}]}}',
+    "with-a-status.json": f'{{"message": "ok", "data": {RECORDS}}}',
+    "lines.json": '{"id": "1", "text": "Oh, great"}\n{"id": "2", "text": "يا سلام"}\n',
+    "columns.json": '{"id": ["1", "2"], "text": ["Oh, great", "يا سلام"]}',
+    "pandas.json": '{"id": {"0": "1", "1": "2"}, "text": {"0": "Oh, great", "1": "يا سلام"}}',
+    "strict.xlsx": strict(workbook(posts=CLEAN)),
+    "posts.ods": ods(posts=CLEAN),
     "title.xlsx": workbook(posts=[["Export"], [], *([None, *row, None] for row in CLEAN)]),
     "sheets.xlsx": workbook(notes=[["Read me"]], hidden=[["text"]], empty=[], posts=CLEAN),
     "wrong-size.xlsx": edited(workbook(posts=CLEAN), b'ref="A1:B3"', b'ref="A1:A1"'),
@@ -99,6 +93,51 @@ def test_unnamed_and_repeated_columns_keep_their_cells(read):
 
 def test_a_given_name_finds_the_header_under_a_title(read):
     assert read("a.csv", "Export\nid,blurb\n1,hi\n", expected=["Blurb"]) == [["id", "blurb"], ["1", "hi"]]
+
+
+@pytest.mark.parametrize(
+    "content",
+    ["Export\nsaid\nhi\n", "Said\n\nid,said\n1,hi\n", "From,Ann\nid,said\n1,hi\n", "said,\nhi,there\n"],
+)
+def test_a_given_name_is_the_header_whatever_is_around_it(read, content):
+    header, row = read("a.csv", content, expected=["said"])
+    assert row[header.index("said")] == "hi"
+
+
+@pytest.mark.parametrize(
+    "content", [",text\nann,hi\n", ",kind,body\nann,comment,hi\n", "Export\n\ntext\nhi\n"]
+)
+def test_a_row_of_data_is_not_taken_for_the_header(read, content):
+    assert [row[-1] for row in read("a.csv", content)[1:]] == ["hi"]
+
+
+@settings(max_examples=60, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(
+    texts=st.lists(st.from_regex(r"[aه]([aه \r]{0,6}[aه])?", fullmatch=True), min_size=1, max_size=4),
+    shape=st.sampled_from([("a.csv", "{}"), ("a.csv", "1,{}"), ("a.csv", "1,{},0"), ("a.tsv", "{}\t0")]),
+    ending=st.sampled_from(["\n", "\r\n"]),
+    is_closed=st.booleans(),
+)
+def test_a_stray_carriage_return_stays_in_its_text(read, texts, shape, ending, is_closed):
+    name, row = shape
+    header, *rows = read(name, ending.join(map(row.format, ["text", *texts])) + ending * is_closed)
+    assert [cells[header.index("text")] for cells in rows] == texts
+
+
+@pytest.mark.parametrize("name", ["a.txt", "-"])
+def test_plain_lines_end_in_carriage_returns_only_where_all_do(read, name):
+    assert read(name, "so\rgood\nfine\n")[1:] == [["so\rgood"], ["fine"]]
+    assert read(name, "so\rgood\r")[1:] == [["so"], ["good"]]
+    assert read(name, "so\r" * 30 + "good\n")[1:] == [["so"]] * 30 + [["good"]]
+
+
+@pytest.mark.parametrize("name", ["a.json", "-"])
+@pytest.mark.parametrize(
+    "content",
+    ['["hi"]', '[{"text": "hi"}]', '{\n"texts": ["hi"], "n": 1}', '{\n"text": "hi"}', '[\n{"text": "hi"}]'],
+)
+def test_json_may_hold_bare_texts_or_one_record(read, name, content):
+    assert read(name, content) == [["text"], ["hi"]]
 
 
 def test_rows_know_the_line_they_start_on(tmp_path):
@@ -174,24 +213,32 @@ REFUSED = {
     "array.jsonl": ('[{"text": "a"}]', "line 1.*not an object"),
     "deep.jsonl": ('{"text":' + "[" * 200 + "]" * 200 + "}", "nested past the limit"),
     "deeper.jsonl": ('{"text":' + "[" * 100_000, "nested past the limit"),
+    "stray.csv": ("id,text\n1,Sure\rwell, yes, fine\n", "line 3: found 3 fields.*carriage return"),
+    "cut.json": ('[{"text": "a"},\n{"text": "b', "line 2, column 10: not JSON"),
+    "two-lists.json": ('{"may": [{"text": "a"}], "june": [{"text": "b"}]}', r"'\$.may', '\$.june'"),
+    "settings.json": ('{"version": 2}', "no list of records"),
+    "mixed.json": ('[{"text": "a"}, 3]', "item 2"),
+    "deep.json": ("[" * 100_000, "nested past the limit"),
+    "renamed.xls": ("id,text\n", "cannot be read as a workbook"),
+    "ods.xlsx": (ods(posts=CLEAN), "another kind of zip file"),
     "two-sheets.xlsx": (workbook(may=CLEAN, june=CLEAN), "'may', 'june'"),
     "tall.xlsx": (edited(workbook(posts=CLEAN), b'<row r="3"', b'<row r="999999999"'), "limit of 1,000 rows"),
     "renamed.xlsx": ("id,text\n", "cannot be read as a workbook"),
     "renamed.parquet": ("id,text\n", "cannot be read as Parquet"),
-    "posts.xls": ("", "Use one of .csv"),
+    "posts.pdf": ("", "Use one of .csv"),
 }
 
 
 @pytest.mark.parametrize("name", REFUSED)
 def test_a_refusal_names_the_file_and_the_cause(read, monkeypatch, name):
-    monkeypatch.setattr("deadpan.tables.workbook.MAX_ROWS", 1000)
+    monkeypatch.setattr("deadpan.tables.workbooks.limits.MAX_ROWS", 1000)
     content, cause = REFUSED[name]
     with pytest.raises(DeadpanError, match=f"{name}.*{cause}"):
         read(name, content)
 
 
 def test_a_workbook_that_unpacks_past_the_limit_is_refused(read, monkeypatch):
-    monkeypatch.setattr("deadpan.tables.workbook.MAX_UNPACKED_BYTES", 100_000)
+    monkeypatch.setattr("deadpan.tables.workbooks.limits.MAX_UNPACKED_BYTES", 100_000)
     with pytest.raises(DeadpanError, match="past the limit of 100,000"):
         read(
             "a.xlsx", workbook(posts=[["text"], *(["a" * 30_000, n * "b" + "c" * 30_000] for n in range(4))])

@@ -34,7 +34,7 @@ cells = st.text(
 )
 
 
-@pytest.mark.parametrize("extension", ["csv", "tsv", "txt", "jsonl", "parquet", "xlsx"])
+@pytest.mark.parametrize("extension", ["csv", "tsv", "txt", "json", "jsonl", "parquet", "xlsx"])
 @settings(max_examples=40)
 @given(rows=st.lists(st.lists(cells, min_size=2, max_size=2), min_size=1, max_size=5))
 @example(rows=[["null", "a\rb\0"], ["007", '"'], [" ", "#N/A"], ["\ufffe", "\ufeff"]])
@@ -108,7 +108,7 @@ def test_a_text_too_long_for_excel_is_refused_not_cut(tmp_path):
 
 
 def test_more_rows_than_a_sheet_holds_are_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr("deadpan.tables.workbook.MAX_ROWS", 2)
+    monkeypatch.setattr("deadpan.tables.workbooks.writing.MAX_ROWS", 2)
     with pytest.raises(DeadpanError, match="does not fit in a sheet"):
         write_table(extended(in_memory(("text",), [["a"], ["b"]])), tmp_path / "out.xlsx")
 

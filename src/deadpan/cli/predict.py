@@ -133,7 +133,7 @@ def _check_arguments(texts: list[str], input: str | None, output: Path | None, f
         raise DeadpanError(f"Found both the text {texts[0][:40]!r} and -i {input}. Give one or the other.")
     if not texts and not input and sys.stdin.isatty():
         raise DeadpanError('Nothing to score. Try: deadpan predict "Oh great." or deadpan predict -i FILE')
-    output_format = output and tables.format_of(output)
+    output_format = output and tables.output_format_of(output)
     if output_format and format and format != output_format:
         raise DeadpanError(f"The extension of {output} disagrees with --format {format}. Leave --format out.")
     if len(texts) == 1 and texts[0].lower().endswith(tuple(tables.FORMATS)) and " " not in texts[0]:

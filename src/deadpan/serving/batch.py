@@ -14,7 +14,7 @@ from deadpan.model.marking import Tally
 from deadpan.model.runtime import has_cuda
 from deadpan.serving.cluster import resource_by_node, running_ray
 from deadpan.serving.folders import check_output, find_tables
-from deadpan.serving.worker import FileOutcome, Job, Worker
+from deadpan.serving.worker import FileOutcome, Job, Worker, may_be_metadata
 from deadpan.tables import open_table
 from deadpan.tables.columns import find_text_column
 from deadpan.tables.decoding import check_encoding
@@ -56,8 +56,9 @@ def mark_folder(
         tasks=tasks,
         output_encoding=check_encoding(output_encoding),
     )
+    smallest = min(reversed(names), key=may_be_metadata)
     # A cluster may have GPUs that this machine lacks.
-    _rehearse(job, names[-1], "cpu" if address and device == "cuda" else device)
+    _rehearse(job, smallest, "cpu" if address and device == "cuda" else device)
 
     tallies = []
     with whole_folder(output) as draft:
@@ -72,6 +73,8 @@ def mark_folder(
                     raise report.outcome
                 tallies.append(report.outcome)
                 on_progress(len(tallies), len(names))
+        if not any(path.is_file() for path in draft.rglob("[!.]*")):
+            raise DeadpanError(f"No file in {input} has a column of texts. Name it with --text-column.")
         for hidden in list(draft.rglob(".*")):  # Counts of attempts, and the drafts of killed workers.
             hidden.unlink()
         check_output(output, input)  # Files may have come since the start.
@@ -87,8 +90,9 @@ def threads_each(workers: int, cores_by_node: Sequence[int]) -> int:
 def _rehearse(job: Job, name: Path, device: str) -> None:
     """Find a bad model, task or column now, before Ray starts."""
     Detector.load(job.model, device=device, threshold=job.threshold).predict([], tasks=job.tasks)
-    with open_table(job.input / name, job.options_for(name).layout) as table:
-        find_text_column(table, job.options.text_column)
+    if not may_be_metadata(name):
+        with open_table(job.input / name, job.options_for(name).layout) as table:
+            find_text_column(table, job.options.text_column)
 
 
 def _reports(job: Job, names: Sequence[Path], device: str, workers: int | None) -> Iterator[FileOutcome]:

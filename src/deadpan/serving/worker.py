@@ -13,7 +13,10 @@ from deadpan.data.options import ReadOptions
 from deadpan.errors import DeadpanError
 from deadpan.model.detector import Detector
 from deadpan.model.marking import Tally, mark_file
-from deadpan.tables import is_workbook
+from deadpan.tables import is_workbook, writable_name
+from deadpan.tables.columns import NoTexts
+
+log = logging.getLogger(__name__)
 
 MAX_ATTEMPTS = 4
 
@@ -48,21 +51,21 @@ class Worker:
         self._job, self._device, self._threads = job, device, threads
         self._detector: Detector | None = None
         self._messages = BufferingHandler(capacity=maxsize)
-        log = logging.getLogger("deadpan")
-        log.setLevel(logging.INFO)
-        log.addHandler(self._messages)
+        package_log = logging.getLogger("deadpan")
+        package_log.setLevel(logging.INFO)
+        package_log.addHandler(self._messages)
 
     def __call__(self, row: dict[str, str]) -> dict[str, bytes]:
         outcome: Tally | DeadpanError
         try:
-            outcome = self._mark(row["name"])
+            outcome = self._mark(Path(row["name"]))
         except (DeadpanError, OSError) as error:
             outcome = DeadpanError(str(error))
         messages = [(record.levelno, record.getMessage()) for record in self._messages.buffer]
         self._messages.flush()
         return {"report": pickle.dumps(FileOutcome(outcome, messages))}
 
-    def _mark(self, name: str) -> Tally:
+    def _mark(self, name: Path) -> Tally:
         job = self._job
         for folder in (job.model, job.input, job.output):
             if folder and not folder.is_dir():
@@ -79,14 +82,25 @@ class Worker:
         self._detector = self._detector or Detector.load(
             job.model, device=self._device, threads=self._threads, threshold=job.threshold
         )
-        return mark_file(
-            self._detector,
-            job.input / name,
-            job.output / name,
-            job.options_for(Path(name)),
-            tasks=job.tasks,
-            output_encoding=job.output_encoding,
-        )
+        try:
+            return mark_file(
+                self._detector,
+                job.input / name,
+                job.output / writable_name(name),
+                job.options_for(name),
+                tasks=job.tasks,
+                output_encoding=job.output_encoding,
+            )
+        except NoTexts as error:
+            if not may_be_metadata(name):
+                raise
+            log.warning("Left out: %s", error)
+            return Tally()
+
+
+def may_be_metadata(name: Path) -> bool:
+    """Exports often describe themselves in a JSON file beside their tables."""
+    return name.suffix.lower() == ".json"
 
 
 def _count_attempt(output: Path) -> int:

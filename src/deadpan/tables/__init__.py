@@ -1,12 +1,13 @@
-"""Users' tables, streamed in and out: CSV, TSV, JSON Lines, Parquet, XLSX and plain lines."""
+"""Users' tables, streamed in and out: CSV, TSV, JSON, Parquet, workbooks and plain lines."""
 
 from deadpan.tables.formats import (
     FORMATS,
-    format_of,
     is_workbook,
     open_table,
+    output_format_of,
     print_table,
     read_stream,
+    writable_name,
     write_stream,
     write_table,
     write_text,
@@ -23,13 +24,14 @@ __all__ = [
     "Row",
     "Table",
     "cell_text",
-    "format_of",
     "is_workbook",
     "json_line",
     "open_table",
+    "output_format_of",
     "print_table",
     "read_stream",
     "table_of_texts",
+    "writable_name",
     "write_stream",
     "write_table",
     "write_text",

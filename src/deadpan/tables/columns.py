@@ -80,7 +80,7 @@ def find_column(table: Table, name: str) -> int | None:
 def _find(table: Table, given: str | None, role: str, usual: Sequence[frozenset[str]]) -> int:
     if given is not None:
         if (index := find_column(table, given)) is None:
-            raise DeadpanError(
+            raise _missing(role)(
                 f"{table.name} has no column {given!r}. Its columns are {listed(table.columns)}. "
                 f"Give one of them as the {role} column."
             )
@@ -88,7 +88,7 @@ def _find(table: Table, given: str | None, role: str, usual: Sequence[frozenset[
 
     groups = [found for keys in usual if (found := _matching(table, keys))]
     if not groups:
-        raise (NoTexts if role == "text" else DeadpanError)(
+        raise _missing(role)(
             f"{table.name} has no column with a usual name, such as {role!r}. Its header reads "
             f"{listed(table.columns)}. Name the column with --{role}-column. If the file has no header row, "
             "give --no-header."
@@ -102,6 +102,10 @@ def _find(table: Table, given: str | None, role: str, usual: Sequence[frozenset[
     if rivals:
         log.info("%s: the %s column is %r. Choose another with --%s-column.", table.name, role, best[0], role)
     return _find(table, best[0], role, usual)
+
+
+def _missing(role: str) -> type[DeadpanError]:
+    return NoTexts if role == "text" else DeadpanError
 
 
 def _unnamed(table: Table, role: str, likely: Sequence[int]) -> int:

@@ -1,7 +1,7 @@
 """From bytes to lines of text."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import BinaryIO, TextIO
 
@@ -43,7 +43,7 @@ class Lines:
         if self.rewind:
             self.file.seek(0)
         number = 0
-        while line := self._next_line():
+        while line := self._decoded(self.file.readline, MAX_CHARACTERS):
             number += 1
             if len(line) > MAX_CHARACTERS:
                 raise DeadpanError(
@@ -52,13 +52,28 @@ class Lines:
                 )
             # UTF-16 can pass for UTF-8, but then has a NUL on one side of its first line break.
             if (number == 1 and "\0" in line) or (number == 2 and line[0] == "\0"):
-                raise WrongEncoding(f"{self.name} holds NUL bytes, as UTF-16 does. {_ASK_FOR_ENCODING}")
+                raise self._holds_nul()
             yield line.removeprefix("\ufeff") if number == 1 else line
 
-    def _next_line(self) -> str:
+    def whole(self, limit: int) -> str:
+        """For a format that is not read by lines."""
+        self.file.seek(0)
+        text = self._decoded(self.file.read, limit)
+        if len(text) > limit:
+            raise DeadpanError(
+                f"{self.name} is longer than the limit of {limit:,} characters. Save it as JSON Lines or CSV."
+            )
+        if "\0" in text[:4]:
+            raise self._holds_nul()
+        return text.removeprefix("\ufeff")
+
+    def _decoded(self, read: Callable[[int], str], limit: int) -> str:
         try:
-            return self.file.readline(MAX_CHARACTERS + 1)
+            return read(limit + 1)
         except UnicodeError:
             raise WrongEncoding(
                 f"{self.name} is not {self.file.encoding} text. {_ASK_FOR_ENCODING}"
             ) from None
+
+    def _holds_nul(self) -> WrongEncoding:
+        return WrongEncoding(f"{self.name} holds NUL bytes, as UTF-16 does. {_ASK_FOR_ENCODING}")

@@ -3,8 +3,10 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
+from operator import itemgetter
 from types import SimpleNamespace
 
 from deadpan.errors import DeadpanError
@@ -12,6 +14,7 @@ from deadpan.tables.decoding import MAX_CHARACTERS, Lines
 from deadpan.tables.grid import grid_table
 from deadpan.tables.header import find_header, named_header, top_rows
 from deadpan.tables.layout import Layout
+from deadpan.tables.returns import by_line
 from deadpan.tables.table import MAX_COLUMNS, ExtendedTable, Row, Table, cell_text, whole_characters
 
 SEPARATORS = ",\t;|"
@@ -25,11 +28,21 @@ def read_delimited(lines: Lines, layout: Layout, usual_separator: str) -> Table:
     declared = SEPARATOR_LINE.fullmatch(next(iter(lines), ""))
     separator = declared[1] if declared else _find_separator(lines, layout, usual_separator)
     quoted = separator != "\t" or _uses_quotes(lines, layout)
+    top = glance(lines, separator)
+    header = find_header(top, layout)
+    width = len(header.cells) if header else _usual_width(top)[0]
+    doubts: list[str] = []
 
     def grid() -> Iterator[Row]:
-        return islice(_rows(lines, separator, quoted=quoted), 1 if declared else 0, None)
+        rows = _whole_rows(_pieces(lines, separator, quoted=quoted), width, doubts)
+        return islice(rows, 1 if declared else 0, None)
 
-    return grid_table(lines.name, grid, layout)
+    try:
+        table = grid_table(lines.name, grid, layout)
+    except DeadpanError as error:
+        error.args = (" ".join([str(error), *doubts]),)
+        raise
+    return replace(table, doubts=tuple(doubts))
 
 
 def delimited_text(table: ExtendedTable, separator: str) -> Iterator[str]:
@@ -53,10 +66,45 @@ def _allow_long_cells() -> None:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_CHARACTERS))
 
 
-def _rows(lines: Lines, separator: str, *, quoted: bool) -> Iterator[Row]:
+def _whole_rows(pieces: Iterable[tuple[Row, str]], width: int, doubts: list[str]) -> Iterator[Row]:
+    """Rejoins a row that a stray CR has split, if that gives it the table's width, or else notes a doubt."""
+    for line in by_line(pieces, itemgetter(1)):
+        rows = [row for row, _ in line]
+        if len(rows) > 1 and len(cells := _rejoined(rows)) == width:
+            yield Row(rows[0].line, cells)
+            continue
+        if len(rows) > 1 and not doubts and sum(bool(row.cells) for row in rows) > 1:
+            doubts.append(
+                f"Line {rows[0].line} has a lone carriage return (CR), which is taken to end a row. "
+                'If it is part of a text, put "quotes" around that text.'
+            )
+        yield from rows
+
+
+def _rejoined(rows: Sequence[Row]) -> list[str]:
+    # Nothing follows the stray in CR CR LF, which is a line ending that was converted twice.
+    last = max((index for index, row in enumerate(rows) if row.cells), default=0)
+    cells = list(map(str, rows[0].cells or [""]))
+    for row in rows[1 : last + 1]:
+        first, *rest = map(str, row.cells or [""])
+        cells[-1] += f"\r{first}"
+        cells += rest
+    return cells if rows[last].cells else []
+
+
+def _pieces(lines: Lines, separator: str, *, quoted: bool) -> Iterator[tuple[Row, str]]:
+    """Each row as the csv module sees it, and its last character."""
+    ending = ""
+
+    def noted() -> Iterator[str]:
+        nonlocal ending
+        for line in lines:
+            ending = line[-1:]
+            yield line
+
     _allow_long_cells()
     reader = csv.reader(
-        lines, delimiter=separator, quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE, strict=True
+        noted(), delimiter=separator, quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE, strict=True
     )
     start = 1
     try:
@@ -66,7 +114,7 @@ def _rows(lines: Lines, separator: str, *, quoted: bool) -> Iterator[Row]:
                     f"{lines.name}, line {start}: {len(cells):,} fields, past the limit of {MAX_COLUMNS:,}. "
                     "Keep only the columns that you need."
                 )
-            yield Row(start, cells)
+            yield Row(start, cells), ending
             start = reader.line_num + 1
     except csv.Error as error:
         raise DeadpanError(
@@ -81,11 +129,16 @@ def _find_separator(lines: Lines, layout: Layout, usual: str) -> str:
         if (header := named_header(top, layout.expected)) and find_header(top, layout):
             return True, len(header.cells), 0
         # With no name to go by, the right separator is the one that splits most rows alike.
-        [(width, rows)] = Counter(len(row.cells) for row in top).most_common(1) or [(0, 0)]
+        width, rows = _usual_width(top)
         splits = width > 1 and (2 * rows > len(top) or width == len(top[0].cells))
         return (False, rows, width) if splits else (False, 0, 0)
 
     return max(usual + SEPARATORS, key=merit)
+
+
+def _usual_width(top: Sequence[Row]) -> tuple[int, int]:
+    """The commonest number of fields, and how many rows have it."""
+    return max(Counter(len(row.cells) for row in top).items(), key=itemgetter(1), default=(0, 0))
 
 
 def _uses_quotes(lines: Lines, layout: Layout) -> bool:

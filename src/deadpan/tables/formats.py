@@ -1,4 +1,4 @@
-"""Choosing a reader or a writer. pyarrow and openpyxl load slowly, so each waits until it is needed."""
+"""Choosing a reader or a writer. Those built on slow imports wait until they are needed."""
 
 import codecs
 import logging
@@ -14,6 +14,7 @@ from deadpan.errors import DeadpanError
 from deadpan.tables.columns import listed
 from deadpan.tables.decoding import Lines, check_encoding, decode
 from deadpan.tables.delimited import delimited_text, read_delimited
+from deadpan.tables.json_document import json_text, read_json
 from deadpan.tables.jsonl import jsonl_text, read_jsonl
 from deadpan.tables.layout import UNSTATED, Layout
 from deadpan.tables.plain import STDIN, open_stdin, read_plain
@@ -26,18 +27,33 @@ FORMATS = {
     ".csv": "csv",
     ".tsv": "tsv",
     ".txt": "txt",
+    ".json": "json",
     ".jsonl": "jsonl",
     ".ndjson": "jsonl",
     ".parquet": "parquet",
     ".xlsx": "xlsx",
+    ".xls": "xls",
+    ".ods": "ods",
 }
-_WORKBOOKS = {"xlsx"}
+_ONLY_READ = {"xls", "ods"}
+_WORKBOOKS = {"xlsx", *_ONLY_READ}
 
 
 def format_of(path: Path) -> str:
     if path.suffix.lower() not in FORMATS:
         raise DeadpanError(f"{path}: the extension sets the format. Use one of {', '.join(FORMATS)}.")
     return FORMATS[path.suffix.lower()]
+
+
+def output_format_of(path: Path) -> str:
+    if (format := format_of(path)) in _ONLY_READ:
+        raise DeadpanError(f"{path}: {path.suffix} files are read, but not written. Write .xlsx instead.")
+    return format
+
+
+def writable_name(path: Path) -> Path:
+    """A name for the marked copy of a file, in the nearest format that is written."""
+    return path.with_name(f"{path.name}.xlsx") if format_of(path) in _ONLY_READ else path
 
 
 def is_workbook(path: Path) -> bool:
@@ -68,9 +84,13 @@ def read_stream(name: str, file: BinaryIO, layout: Layout = UNSTATED) -> Iterato
 
         yield read_parquet(name, file)
     elif format == "xlsx":
-        from deadpan.tables.workbook import read_workbook
+        from deadpan.tables.workbooks.xlsx import read_xlsx
 
-        yield read_workbook(name, file, layout)
+        yield read_xlsx(name, file, layout)
+    elif format in _ONLY_READ:
+        from deadpan.tables.workbooks.calamine import read_xls_or_ods
+
+        yield read_xls_or_ods(name, file, layout)
     else:
         with decode(file, layout.encoding) as text:
             yield _read_text(Lines(name, text), format, layout)
@@ -78,7 +98,7 @@ def read_stream(name: str, file: BinaryIO, layout: Layout = UNSTATED) -> Iterato
 
 def write_table(table: ExtendedTable, path: Path, *, encoding: str = "utf-8") -> None:
     """The file appears whole or not at all."""
-    format = format_of(path)
+    format = output_format_of(path)
     if not table.source.is_whole_file and path.resolve() == Path(table.source.name).resolve():
         raise DeadpanError(
             f"Writing over {path} would lose what lies outside its table, such as a title, formatting or "
@@ -100,9 +120,9 @@ def write_stream(table: ExtendedTable, file: BinaryIO, format: str, *, encoding:
 
         write_parquet(table, file)
     elif format == "xlsx":
-        from deadpan.tables.workbook import write_workbook
+        from deadpan.tables.workbooks.writing import write_xlsx
 
-        write_workbook(table, file)
+        write_xlsx(table, file)
     else:
         write_text(_as_text(table, format), file, encoding)
 
@@ -138,6 +158,8 @@ def _tell_what_is_left_out(table: Table, layout: Layout) -> None:
             log.info(told)
         else:
             log.warning(f"{told} Choose another with --sheet.")
+    for doubt in table.doubts:
+        log.warning("%s: %s", table.name, doubt)
     if table.title_ends:
         log.info(
             "%s: the header is on line %d; what is above it is left out.", table.name, table.title_ends + 1
@@ -147,6 +169,8 @@ def _tell_what_is_left_out(table: Table, layout: Layout) -> None:
 def _read_text(lines: Lines, format: str, layout: Layout) -> Table:
     if format == "jsonl":
         return read_jsonl(lines)
+    if format == "json":
+        return read_json(lines, layout)
     if format == "txt":
         return read_plain(lines, layout)
     return read_delimited(lines, layout, "," if format == "csv" else "\t")
@@ -155,6 +179,8 @@ def _read_text(lines: Lines, format: str, layout: Layout) -> Table:
 def _as_text(table: ExtendedTable, format: str) -> Iterator[str]:
     if format == "jsonl":
         return jsonl_text(table)
+    if format == "json":
+        return json_text(table)
     if format == "table":
         return aligned_text(table)
     return delimited_text(table, "," if format == "csv" else "\t")

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from deadpan.errors import DeadpanError
 from deadpan.tables.header import find_header, top_rows
 from deadpan.tables.layout import Layout
-from deadpan.tables.table import Row, Survey, Table, cell_text, is_blank
+from deadpan.tables.table import Row, StyledCells, Survey, Table, cell_text, is_blank
 
 
 def grid_table(
@@ -49,7 +49,10 @@ def grid_table(
 
 
 def _picked(cells: Sequence[object], kept: Sequence[int]) -> list[object]:
-    return [cells[index] if index < len(cells) else None for index in kept]
+    picked = [cells[index] if index < len(cells) else None for index in kept]
+    if isinstance(cells, StyledCells) and (styles := cells.styles):
+        return StyledCells(picked, {new: styles[old] for new, old in enumerate(kept) if old in styles})
+    return picked
 
 
 def _made_up_names(kept: Sequence[int]) -> tuple[str, ...]:

@@ -23,6 +23,10 @@ def filled_cells(row: Row) -> int:
     return sum(not is_blank(cell) for cell in row.cells)
 
 
+def cell_keys(row: Row) -> set[str]:
+    return {name_key(text) for cell in row.cells if (text := cell_text(cell))}
+
+
 def find_header(top: Sequence[Row], layout: Layout) -> Row | None:
     """None where there is no header: the user says so, or the file is empty."""
     named = named_header(top, layout.expected)
@@ -36,7 +40,7 @@ def named_header(top: Sequence[Row], expected: Sequence[str]) -> Row | None:
     given = {name_key(name) for name in expected} - {""}
     header, best = None, (0, 0)
     for index, row in enumerate(top):
-        keys = {name_key(cell_text(cell) or "") for cell in row.cells}
+        keys = cell_keys(row)
         merit = len(keys & given), len(keys & (USUAL_KEYS | given))
         # One usual name proves little: a post can read "comment", and a title "Tweets".
         is_sure = bool(keys & given) or merit[1] > 1
@@ -45,7 +49,7 @@ def named_header(top: Sequence[Row], expected: Sequence[str]) -> Row | None:
             header, best = row, merit
     # A title can be the very name that was given, and the header below it then has that name too.
     below = _under_title(top[top.index(header) :]) if header else None
-    return below if below and any(name_key(str(cell)) in given for cell in below.cells) else header
+    return below if below and given & cell_keys(below) else header
 
 
 def _stands_apart(above: Sequence[Row], row: Row) -> bool:

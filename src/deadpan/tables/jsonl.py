@@ -3,7 +3,7 @@
 import json
 import math
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from deadpan.errors import DeadpanError
 from deadpan.tables.decoding import Lines
@@ -13,36 +13,47 @@ MAX_NESTING = 100
 
 
 def read_jsonl(lines: Lines) -> Table:
+    table = records_table(lines.name, lambda: _records(lines))
+    if not table.total:
+        raise DeadpanError(
+            f'{lines.name} is empty. It needs one object a line, such as {{"text": "Great."}}.'
+        )
+    return table
+
+
+def records_table(name: str, records: Callable[[], Iterable[tuple[int, Mapping[str, object]]]]) -> Table:
+    """Reads the numbered `records` through once, for their keys."""
     columns: dict[str, None] = {}
 
     def items() -> Iterator[Iterable[tuple[str, object]]]:
-        for number, record in _records(lines):
+        for number, record in records():
             columns.update(dict.fromkeys(record))
             if len(columns) > MAX_COLUMNS:
                 raise DeadpanError(
-                    f"{lines.name}, line {number}: past the limit of {MAX_COLUMNS:,} different keys. "
+                    f"{name}, line {number}: past the limit of {MAX_COLUMNS:,} different keys. "
                     "Keep only the keys that you need."
                 )
             yield record.items()
 
     survey = Survey(items())
-    if not survey.total:
-        raise DeadpanError(
-            f'{lines.name} is empty. It needs one object a line, such as {{"text": "Great."}}.'
-        )
     return Table(
-        lines.name,
+        name,
         tuple(columns),
-        (Row(number, [record.get(key) for key in columns]) for number, record in _records(lines)),
+        (Row(number, [record.get(key) for key in columns]) for number, record in records()),
         total=survey.total,
         types=tuple(map(survey.type_of, columns)),
     )
 
 
 def jsonl_text(table: ExtendedTable) -> Iterator[str]:
+    return map("".join, json_records(table))
+
+
+def json_records(table: ExtendedTable) -> Iterator[list[str]]:
+    """A line for each row, a chunk at a time."""
     keys = table.unique_columns()
     for chunk in table.joined_chunks():
-        yield "".join(json_line(dict(zip(keys, row.cells, strict=True))) for row in chunk)
+        yield [json_line(dict(zip(keys, row.cells, strict=True))) for row in chunk]
 
 
 def json_line(record: object) -> str:
@@ -62,7 +73,8 @@ def _records(lines: Lines) -> Iterator[tuple[int, dict[str, object]]]:
     for number, line in enumerate(lines, 1):
         if line.strip():
             try:
-                record = _parse(line)
+                if not isinstance(record := parse_json(line), dict):
+                    raise ValueError("not an object")
             except ValueError as error:
                 reason = error.msg if isinstance(error, json.JSONDecodeError) else error
                 raise DeadpanError(
@@ -83,17 +95,16 @@ def _object(pairs: list[tuple[str, object]]) -> dict[str, object]:
 _DECODER = json.JSONDecoder(object_pairs_hook=_object)
 
 
-def _parse(line: str) -> dict[str, object]:
+def parse_json(text: str) -> object:
+    """Raises a ValueError for a repeated key or deep nesting too."""
     too_deep = f"nested past the limit of {MAX_NESTING} levels"
     try:
-        record = _DECODER.decode(line)
+        value = _DECODER.decode(text)
     except RecursionError:
         raise ValueError(too_deep) from None
-    if not isinstance(record, dict):
-        raise ValueError("not an object")
-    if line.count("{") + line.count("[") > MAX_NESTING and _deeper_than(record, MAX_NESTING):
+    if text.count("{") + text.count("[") > MAX_NESTING and _deeper_than(value, MAX_NESTING):
         raise ValueError(too_deep)
-    return record
+    return value
 
 
 def _deeper_than(value: object, levels: int) -> bool:

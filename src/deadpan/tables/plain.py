@@ -1,20 +1,27 @@
 """Text files and standard input: one text a line, unless they turn out to be a table."""
 
+import re
 import sys
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from itertools import chain, repeat
 
 from deadpan.tables.columns import LABEL_KEYS, TEXT_KEYS, name_key
 from deadpan.tables.decoding import Lines, decode
 from deadpan.tables.delimited import SEPARATOR_LINE, SEPARATORS, glance, read_delimited
 from deadpan.tables.header import filled_cells, named_header
+from deadpan.tables.json_document import read_json
 from deadpan.tables.jsonl import is_json_object, read_jsonl
 from deadpan.tables.layout import Layout
+from deadpan.tables.returns import by_line
 from deadpan.tables.table import Row, Table
 
 STDIN = "standard input"
+
+# The first line of a JSON document: a lone bracket, the start of a list of objects, or a list of strings.
+_OPENS_JSON = re.compile(r'\s*(?:[\[{]\s*$|\[\s*\{\s*(?:"|$)|\[".*"\]\s*$)')
 
 
 def read_plain(lines: Lines, layout: Layout) -> Table:
@@ -33,17 +40,13 @@ def open_stdin(layout: Layout) -> Iterator[Table]:
     file = decode(sys.stdin.buffer, layout.encoding)
     try:
         first, lines = _peek(iter(Lines(STDIN, file, rewind=False)))
-        is_json = is_json_object(first)
-        # Without a header, only a column that is asked for tells a table from plain lines.
-        is_table = bool(layout.expected) if layout.no_header else _is_header(first, layout.expected)
-        if not (is_json or is_table):
+        if (read := _table_reader(first, layout)) is None:
             yield table_of_texts(STDIN, _texts(lines))
             return
         # A table is read twice, which a pipe does not allow.
         with tempfile.TemporaryFile("w+", encoding="utf-8", newline="") as copy:
             copy.writelines(lines)
-            saved = Lines(STDIN, copy)
-            yield read_jsonl(saved) if is_json else read_delimited(saved, layout, ",")
+            yield read(Lines(STDIN, copy), layout)
     finally:
         file.detach()  # Or else it would close standard input.
 
@@ -55,7 +58,7 @@ def table_of_texts(name: str, texts: Iterable[str], total: int | None = None) ->
 def _texts(lines: Iterable[str]) -> Iterator[str]:
     """A blank line keeps its place, so that row n is line n, unless no text follows it."""
     blanks = 0
-    for line in lines:
+    for line in map("".join, by_line(lines, lambda piece: piece[-1:])):
         if line.strip():
             yield from repeat("", blanks)
             yield line.rstrip("\r\n")
@@ -72,6 +75,16 @@ def _peek(lines: Iterator[str]) -> tuple[str, Iterator[str]]:
         if line.strip():
             break
     return "".join(seen[-1:]), chain(seen, lines)
+
+
+def _table_reader(first: str, layout: Layout) -> Callable[[Lines, Layout], Table] | None:
+    if is_json_object(first):
+        return lambda lines, _: read_jsonl(lines)
+    if _OPENS_JSON.match(first):
+        return read_json
+    # Without a header, only a column that is asked for tells a table from plain lines.
+    is_table = bool(layout.expected) if layout.no_header else _is_header(first, layout.expected)
+    return partial(read_delimited, usual_separator=",") if is_table else None
 
 
 def _is_header(line: str, expected: Sequence[str]) -> bool:

@@ -17,10 +17,23 @@ Column = TypeVar("Column", int, str)
 
 
 class Row(NamedTuple):
-    """`line` is where the row starts in a text file, or its number in a sheet or Parquet file, from 1."""
+    """`line` is where the row starts in a text file, or else its number, from 1."""
 
     line: int
     cells: Sequence[object]
+
+
+class Style(NamedTuple):
+    number_format: str
+    link: str | None
+
+
+class StyledCells(list[object]):
+    """A sheet's row, with what a marked workbook keeps besides the values. `styles` is by column."""
+
+    def __init__(self, cells: Iterable[object], styles: dict[int, Style]) -> None:
+        super().__init__(cells)
+        self.styles = styles
 
 
 @dataclass(frozen=True)
@@ -44,6 +57,8 @@ class Table:
     # In a workbook: the sheet that was read, and all that hold anything.
     sheet: str | None = None
     sheets: tuple[str, ...] = ()
+    # What else the reader had to decide, in sentences for the user.
+    doubts: tuple[str, ...] = ()
     close: Callable[[], None] = lambda: None
 
 

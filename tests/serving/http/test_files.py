@@ -8,6 +8,8 @@ import zipfile
 import psutil
 import pytest
 
+from tests.tables.books import workbook
+
 POSTS = 'Export\nid;Tweet;label\n007;"oh great; the bus";1\n8;;\n9;يا سلام 🙄;0\n'.encode()
 
 
@@ -28,6 +30,7 @@ def write(client, name, content, marks, **query):
     [
         ("csv", "a.csv", []),
         ("excel-csv", "a.csv", ["--output-encoding", "utf-8-sig"]),
+        ("json", "a.json", []),
         ("jsonl", "a.jsonl", []),
     ],
 )
@@ -48,6 +51,15 @@ def test_an_unusual_column_is_asked_for(client):
     ]
     assert read(client, "a.csv", content, column=1)[1:] == ["", "oh great"]
     assert "no column 3" in read(client, "a.csv", content, column=2).json()["detail"]
+
+
+def test_the_sheet_and_header_are_chosen_for_reading_and_writing(client):
+    book = workbook(may=[["text"], ["hi"]], june=[["text"], ["oh great"]])
+    assert read(client, "a.xlsx", book) == [{"sheets": ["may", "june"], "sheet": None}]
+    outline, *texts = read(client, "a.xlsx", book, sheet="june", no_header=True)
+    assert (outline["sheet"], outline["sheets"], texts) == ("june", ["may", "june"], ["text", "oh great"])
+    marked = write(client, "a.xlsx", book, [["x", 1, None]] * 2, format="csv", sheet="june", no_header=True)
+    assert marked.text == "text,label,score,error\ntext,x,1.0,\noh great,x,1.0,\n"
 
 
 def test_cells_that_no_request_could_carry_come_with_their_reason(client):

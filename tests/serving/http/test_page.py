@@ -13,6 +13,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from deadpan import Detector
 from tests import tiny
+from tests.tables.books import workbook
 
 SCRIPT = "<script>document.title = 'run'</script><img src=x> oh great"
 TEXTS = [tiny.SARCASTIC, tiny.LITERAL, "@sam_k_1234567 يا سلام 😒 على الزحمة", SCRIPT, "=1+1", ""]
@@ -148,6 +149,28 @@ def test_a_dropped_file_asks_for_its_encoding_and_column_on_a_phone(visit, clien
     expect(page.locator("#summary")).to_contain_text("of 100 rows")
     assert page.evaluate("document.documentElement.scrollWidth") == 320
     assert download(page, "CSV", tmp_path).read_text(encoding="utf-8").count("sam,يا سلام") == 100
+
+
+def test_the_page_offers_the_sheets_and_names_what_it_leaves_out(visit, client, tmp_path):
+    may = [["Survey"], ["ref", "remark"], [1, "Good soup"]]
+    (tmp_path / "a.xlsx").write_bytes(workbook(may=may, june=[["Cold tea"], ["Loved the wait"]]))
+    page = visit(client)
+    page.set_viewport_size({"width": 320, "height": 640})
+    page.locator("#file").set_input_files(tmp_path / "a.xlsx")
+    expect(page.locator("#file-status")).to_contain_text("Choose the sheet")
+
+    page.locator("#sheet").select_option("may")
+    expect(page.locator("#left-out")).to_contain_text(re.compile(r"Left out: .*june.*on line 2", re.DOTALL))
+    page.get_by_label("Text column").select_option("1")
+    expect(page.locator("#summary")).to_contain_text("of 1 row")
+
+    page.locator("#sheet").select_option("june")
+    expect(page.locator("#file-status")).to_contain_text("set the header row to None")
+    page.get_by_label("Header row").select_option("none")
+    expect(page.locator("#summary")).to_contain_text("of 2 rows")
+    assert page.evaluate("document.documentElement.scrollWidth") == 320
+    sheet = openpyxl.load_workbook(download(page, "Excel workbook", tmp_path))["june"]
+    assert [cell.value for cell in sheet["A"]] == ["text", "Cold tea", "Loved the wait"]
 
 
 def test_progress_shows_and_can_be_stopped(held, visit, serve, posts):

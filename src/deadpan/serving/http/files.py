@@ -27,15 +27,15 @@ from deadpan.serving.http.limits import MAX_FILE_BYTES, MAX_FILE_ROWS, LimitedRe
 from deadpan.tables import FORMATS, Layout, Table, cell_text, json_line, read_stream, write_stream
 from deadpan.tables.columns import find_text_column
 from deadpan.tables.decoding import WrongEncoding
-from deadpan.tables.sheets import WhichSheet
 from deadpan.tables.table import MAX_CELLS
+from deadpan.tables.workbooks.sheets import WhichSheet
 
 FILES_WAITING = 4
 Encoding = Literal["utf-8", "utf-16", "cp1256", "cp1252", "iso-8859-6"]
-Download = Literal["xlsx", "csv", "excel-csv", "jsonl"]
+Download = Literal["xlsx", "csv", "excel-csv", "json", "jsonl"]
 
-# A Parquet file does not say how large it unpacks, so it is left to the command.
-_EXTENSIONS = [extension for extension, format in FORMATS.items() if format != "parquet"]
+# Nothing bounds the memory that these take to unpack, so they are left to the command.
+_EXTENSIONS = [extension for extension, format in FORMATS.items() if format not in {"parquet", "xls", "ods"}]
 _USE_THE_COMMAND = "Mark it with `deadpan predict -i FILE -o FILE`."
 _MARK = TypeAdapter(tuple[str | None, float | None, str | None])
 _MAX_MARK_BYTES = 10_000
@@ -132,7 +132,12 @@ def _reading(detector: Detector, table: Table, column: int | None) -> Iterator[o
         for index in range(len(table.columns))
     ]
     outline = {"columns": table.columns, "examples": examples, "column": column, "rows": table.total}
-    left_out = {"sheets": table.sheets, "sheet": table.sheet, "title_ends": table.title_ends}
+    left_out = {
+        "sheets": table.sheets,
+        "sheet": table.sheet,
+        "doubts": table.doubts,
+        "title_ends": table.title_ends,
+    }
     yield outline | {key: value for key, value in left_out.items() if value}
     if column is not None:
         for row in chain(top, table.rows):

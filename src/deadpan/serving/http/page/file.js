@@ -13,7 +13,7 @@ let model, file, running;
 
 export function startFile(described) {
   model = described;
-  byId("file-hint").textContent = `Also TSV, JSON Lines or plain lines, up to ${megabytes()}`;
+  byId("file-hint").textContent = `Also TSV, JSON or plain lines, up to ${megabytes()}`;
   byId("file").onchange = ({ target }) => {
     choose(target.files[0]);
     target.value = ""; // Or choosing the same file again, once it is mended, would do nothing.
@@ -105,11 +105,12 @@ function showSheets({ sheets = [], sheet }) {
   byId("sheet-field").hidden = sheets.length < 2;
 }
 
-function showLeftOut({ sheets = [], sheet, title_ends: titleEnds }) {
+function showLeftOut({ sheets = [], sheet, doubts = [], title_ends: titleEnds }) {
   const quoted = (title) => `“\u2068${title}\u2069”`;
   const others = sheets.filter((title) => title !== sheet).map(quoted);
   const found = [
     sheet && others.length && `Only the sheet ${quoted(sheet)} is marked and saved. Left out: ${others.join(", ")}.`,
+    ...doubts,
     titleEnds && `The header is on line ${titleEnds + 1}. What is above it is left out.`,
   ];
   byId("left-out").textContent = found.filter(Boolean).join("\n");
