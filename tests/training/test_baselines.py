@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 import torch
@@ -9,7 +11,7 @@ from tokenizers import Tokenizer
 from deadpan import DeadpanError
 from deadpan.text.inputs import Input
 from deadpan.text.tokens import Tokens
-from deadpan.training.encoders.recurrent import DenseLstm, IntraAttention, Recurrent
+from deadpan.training.encoders.recurrent import DenseLstm, IntraAttention, Recurrent, _states
 from deadpan.training.encoders.svm import TfidfSvm
 from deadpan.training.encoders.words import word_tokenizer
 from tests import tiny
@@ -35,6 +37,18 @@ def make(kind, **options):
 def test_padding_changes_nothing(kind, options):
     encoder = make(kind, **options)
     torch.testing.assert_close(encoder(TEXTS), torch.cat([encoder([text]) for text in TEXTS]))
+
+
+@pytest.mark.parametrize("device", ["cpu", "cuda"])
+@pytest.mark.parametrize("cell", [torch.nn.LSTM, torch.nn.GRU])
+def test_recurrent_layers_run_outside_autocast_on_any_device(cell, device):
+    layer = cell(2, 2)
+    layer.forward = lambda inputs: [torch.is_autocast_enabled(device)]
+    torch.set_autocast_enabled(device, True)  # unlike `torch.autocast`, this needs no GPU
+    try:
+        assert _states(layer, SimpleNamespace(device=torch.device(device))) is False
+    finally:
+        torch.set_autocast_enabled(device, False)
 
 
 @pytest.mark.parametrize("factors", [0, 3])

@@ -1,6 +1,7 @@
 """Loading Hugging Face encoders, by name or folder."""
 
 import hashlib
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -65,18 +66,31 @@ def load_pretrained(kind: Any, name: str, revision: str | None, max_length: int 
     except (OSError, ValueError, ImportError) as error:
         reason = str(error).strip().splitlines()[0]
         raise DeadpanError(f"The encoder {name} does not load: {reason} {_USABLE}") from error
-    if not hub_tokenizer.is_fast or len(hub_tokenizer) <= len(hub_tokenizer.all_special_ids):
+    if not hub_tokenizer.is_fast:
+        raise DeadpanError(
+            f"{name} needs {type(hub_tokenizer).__name__}, which runs only in Python, and a detector is "
+            f"saved with a tokenizer.json. {_USABLE}"
+        )
+    if len(hub_tokenizer) <= len(hub_tokenizer.all_special_ids):
         raise DeadpanError(f"{name} has no tokenizer that can be saved as tokenizer.json. {_USABLE}")
 
     limit = _longest_input(model, hub_tokenizer)
     if max_length and max_length > limit:
         raise DeadpanError(f"max_length is {max_length}, and {name} reads at most {limit} tokens. Lower it.")
-    tokenizer = Tokenizer(
-        hub_tokenizer.backend_tokenizer.to_str(), max_length or min(limit, DEFAULT_MAX_LENGTH)
-    )
+    tokenizer = Tokenizer(_definition(hub_tokenizer), max_length or min(limit, DEFAULT_MAX_LENGTH))
     if tokenizer(Input("a")).ids[0] not in hub_tokenizer.all_special_ids:
         raise DeadpanError(f"{name} opens a text with no [CLS] token to read it from. {_USABLE}")
     return Pretrained(model, hub_tokenizer, tokenizer, set(report["missing_keys"]), _commit(name, revision))
+
+
+def recompute_activations(model: PreTrainedModel) -> None:
+    """Turn on transformers' own checkpointing, which ALBERT and MPNet, among others, lack."""
+    try:
+        model.activation_checkpointing_enable()
+    except ValueError as error:
+        raise DeadpanError(
+            f"This {model.config.model_type} encoder has no checkpointing. Use accumulate to save memory."
+        ) from error
 
 
 def position_offset(model: PreTrainedModel) -> int:
@@ -84,6 +98,27 @@ def position_offset(model: PreTrainedModel) -> int:
     table = getattr(getattr(model.base_model, "embeddings", None), "position_embeddings", None)
     padding: int | None = getattr(table, "padding_idx", None)
     return 0 if padding is None else padding + 1
+
+
+def _definition(hub_tokenizer: Any) -> str:
+    """Its tokenizer.json, with the words of `never_split` kept whole: transformers ignores that setting.
+
+    AraBERT lists its clitics there, such as `ال+`. They are words of a text, and so must not be special.
+    """
+    definition: str = hub_tokenizer.backend_tokenizer.to_str()
+    listed = set(hub_tokenizer.init_kwargs.get("never_split") or ()) - {
+        *hub_tokenizer.special_tokens_map.values()
+    }
+    if not listed:
+        return definition
+    parts = json.loads(definition)
+    whole = {"single_word": True, "lstrip": False, "rstrip": False, "normalized": False, "special": False}
+    parts["added_tokens"] = [token for token in parts["added_tokens"] if token["content"] not in listed] + [
+        {"id": index, "content": word, **whole}
+        for word in sorted(listed)
+        if (index := hub_tokenizer.backend_tokenizer.token_to_id(word)) is not None
+    ]
+    return json.dumps(parts, ensure_ascii=False)
 
 
 def _longest_input(model: PreTrainedModel, hub_tokenizer: Any) -> int:

@@ -1,6 +1,5 @@
 """The recurrent baselines of both papers."""
 
-from contextlib import nullcontext
 from typing import cast
 
 import torch
@@ -15,8 +14,9 @@ _HIDDEN = -1e4  # a score that softmax turns into zero, and that is finite in an
 def _states(layer: nn.RNNBase, inputs: Tensor) -> Tensor:
     """(texts, length, size) → (texts, length, hidden)."""
     if not torch.compiler.is_exporting():
-        # torch's low-precision LSTM raises on a CPU that lacks the type.
-        with torch.autocast("cpu", enabled=False) if layer.mode == "LSTM" else nullcontext():
+        # A low-precision LSTM raises on a CPU that lacks the type. On a GPU, autocast gives any recurrent
+        # layer fp16 even in a bf16 run, where no scaler keeps its gradients from vanishing.
+        with torch.autocast(inputs.device.type, enabled=False):
             return layer(inputs)[0]
     # From its second use in a process, torch's exporter fixes a recurrent layer's length. So name the op.
     gates, options = ([1, 0, 2], {"linear_before_reset": 1}) if layer.mode == "GRU" else ([0, 3, 1, 2], {})

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from deadpan.errors import DeadpanError
 from deadpan.text.tokens import Tokens
 from deadpan.training.encoders.base import Encoder
-from deadpan.training.encoders.hub import Pretrained
+from deadpan.training.encoders.hub import Pretrained, recompute_activations
 
 
 class TransformerEncoder(Encoder):
@@ -46,9 +46,7 @@ class TransformerEncoder(Encoder):
             module.requires_grad_(False)
 
     def recompute_activations(self) -> None:
-        if not self.model.supports_gradient_checkpointing:
-            raise DeadpanError("This encoder has no gradient checkpointing. Use accumulate to save memory.")
-        self.model.activation_checkpointing_enable()
+        recompute_activations(self.model)
 
     @contextmanager
     def reading_only(self, texts: Iterable[Tokens]) -> Iterator[None]:
