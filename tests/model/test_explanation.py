@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 import deadpan
 from deadpan import Detector
+from deadpan.model.detector import model_of
 from tests import tiny
 from tests.tiny import LITERAL, SARCASTIC
 
@@ -209,16 +210,39 @@ def test_the_unread_end_of_a_word_does_not_move_up_either(detector):
 @pytest.mark.parametrize("filler", ["oh great ", "#not ", " ", "@kim ", "ha", "🙄", "\u064e"])
 def test_the_work_on_a_million_characters_is_bounded(detector, monkeypatch, filler):
     text = ("the bus is late " + filler * 1_000_000)[:1_000_000]
-    prediction, scored, predict = detector.predict(SARCASTIC), [], detector.predict
+    model = model_of(detector)
+    prediction, scored, predict = model.predict([SARCASTIC]), [], model.predict
 
-    def counting(texts):
+    def counting(texts, **options):
         if texts == [text]:  # what one prediction costs is the normaliser's concern
             return prediction
         scored.extend(texts)
-        return predict(texts)
+        return predict(texts, **options)
 
-    monkeypatch.setattr(detector, "predict", counting)
+    monkeypatch.setattr(model, "predict", counting)
     words = detector.explain(text).words
     assert 4 <= len(words) <= 512
     assert words[-1].end <= 10_000
     assert 4 <= len(scored) <= 66
+
+
+@pytest.mark.parametrize(
+    "pieces",
+    [
+        "RT @kim: |oh| **|great|**\\n\\n|late",
+        "7/9/25, 20:05 - Lee: |oh| <a href='/a'>|great|</a> [|late|](https://example.org)",
+        "b'|oh| |gre\\x61t| |late|' ",
+    ],
+)
+def test_wrapping_has_no_effect_and_changes_none(detector, pieces):
+    parts, plain = pieces.split("|"), effects(detector, "oh great late")
+    words = detector.explain("".join(parts)).words
+    assert [word.word for word in words] == [part.strip() for part in parts if part.strip()]
+    assert [word.effect for word in words if word.effect] == list(plain.values())
+
+
+def test_misread_words_are_divided_as_they_were_typed(detector):
+    typed = ["it’s", "جميل", "🙄"]
+    garbled = [word.encode().decode("latin-1") for word in typed]
+    found, plain = (effects(detector, "{} {}{}".format(*words)) for words in (garbled, typed))
+    assert found == dict(zip(garbled, plain.values(), strict=True))

@@ -22,7 +22,7 @@ both_settings = pytest.mark.parametrize("normaliser", [normalise, fold], ids=["p
         "nice </s> [SEP] <pad>",
         "this&notthat; R&D",
         "awww.so sweet",
-        "مسألة آمنة، شيء رائع؟",
+        "شيء جميل جدا",
         "café ♪ 東京",
         "only 2½ hours late ¯\\_(ツ)_/¯",
     ],
@@ -34,30 +34,30 @@ def test_what_carries_meaning_is_left_alone(text):
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        ("@sam_k thanks", "@user thanks"),
-        ("@SAM9 thanks", "@user thanks"),
-        ("@a @b @c thanks,@d", "@user thanks,@user"),
+        ("thanks @sam_k", "thanks @user"),
+        ("thanks @SAM9", "thanks @user"),
+        ("so @a @b @c thanks,@d", "so @user thanks,@user"),
         ("see (https://example.com/a?b=1#not), or WWW.example.com.", "see (http), or http."),
         ("lookhttp://example.com", "look http"),
-        ("https://t.co/aB1رائع pic.twitter.com/aB1,sure", "http رائع http,sure"),
+        ("https://t.co/aB1جميل pic.twitter.com/aB1,sure", "http جميل http,sure"),
         ("https://t.co/aB1https://t.co/cD2#fun", "http http # fun"),
-        ("https://t.co/aB1?amp=1 https://example.com/wiki/زحمة", "http http"),
-        ("شكرا@kim_9على الزحمة", "شكرا @user على الزحمة"),
-        ("@سمير @josé hi", "@user hi"),
+        ("https://t.co/aB1?amp=1 https://example.com/wiki/زحمة ok", "http http ok"),
+        ("شكرا@kim_9على الزحمة", "شكرا @user علي الزحمه"),
+        ("hi @سمير @josé", "hi @user"),
         ("don\u00b4t", "don't"),
         ("جم\ufe7aيل", "جميل"),
-        ("يا سلام على الزحمة 😒 https://example.com/a", "يا سلام على الزحمة unamused face http"),
+        ("يا سلام على الزحمة 😒 https://example.com/a", "يا سلام علي الزحمه unamused face http"),
         ("&quot;fun&quot; &amp; games", '"fun" & games'),
         ("it&#39;s &amp;amp;amp; &amp;lt;3 &#x1F644;", "it's & <3 face with rolling eyes"),
         ("#MondayBlues#NASARocks #top_10tips", "# Monday Blues # NASA Rocks # top 10 tips"),
-        ("#زحمة_الصباح", "# زحمة الصباح"),
+        ("#زحمة_الصباح", "# زحمه الصباح"),
         ("sooooooo fun!!!!!!! hahahahahaha", "sooo fun!!! hahaha"),
         ("جمييييييل", "جميييل"),
         (" a\t\r\nb\u00a0\u2028 c\0\x07\u200b ", "a b c"),
         ("so fun \ud83d", "so fun"),
         ("𝐬𝐮𝐫𝐞… cafe\u0301", "sure... café"),
         ("\ufefb", "لا"),
-        ("\u0627\u0654نا", "أنا"),
+        ("\u0627\u0654نا", "انا"),
         ("\u0670\u0640", ""),
     ],
 )
@@ -76,7 +76,7 @@ def test_arabic_spellings_are_one_word(spelling):
         ("great 🙄", "great face with rolling eyes"),
         ("great🙄🙄", "great face with rolling eyes face with rolling eyes"),
         ("🔥 🔥🔥🔥🔥!", "fire fire!"),
-        ("رائع 🤦\u200d♀\ufe0f", "رائع woman facepalming"),
+        ("جميل 🤦\u200d♀\ufe0f", "جميل woman facepalming"),
         ("🤦 🏽 \u200d ♀ \ufe0f", "woman facepalming"),
         ("👍🏿", "thumbs up"),
         ("🇪🇬🇯🇴", "egypt jordan"),
@@ -152,8 +152,8 @@ def test_markers_are_a_setting_that_survives_json():
     ("prepared", "expected"),
     [
         (
-            "<user> <user> it ' s <allcaps> so good </allcaps> ! <repeated> <url>",
-            "@user it's SO GOOD!!! http",
+            "hi <user> <user> it ' s <allcaps> so good </allcaps> ! <repeated> <url>",
+            "hi @user it's SO GOOD!!! http",
         ),
         (
             "well , so <elongated> fun <hashtag> monday blues </hashtag> <wink>",
@@ -208,7 +208,7 @@ def test_copies_share_a_key(copy):
 
 def test_different_posts_have_different_keys():
     posts = ["🙄", "😍", "!!!", "???", ":)", ":(", "@kim", "http://example.com", "bus 12", "bus 13", "رائع"]
-    keys = set(map(key, posts))
+    keys = {duplicate_key(Normaliser(rules=1)(post)) for post in posts}
     assert len(keys) == len(posts)
     assert "" not in keys
 
@@ -218,6 +218,25 @@ FRAGMENTS = [
     *["not", "#not", "sarcasm", "amp;", "&amp;", "&#", "lt;", "http://", "www.", "n't", " ' s", "am", "may "],
     *["<user>", "<number>", " <repeated>", " <elongated>", "<hashtag> ", " </hashtag>", "<allcaps> "],
     *[" </allcaps>", "https://t.co/", "½", "¯", "\u00b4"],
+    *[
+        "RT ",
+        "via ",
+        "/s",
+        "\\",
+        "\\n",
+        "\\xc3",
+        "<b>",
+        "<br>",
+        "**",
+        "[",
+        "](/a)",
+        "b'",
+        "Ã",
+        "©",
+        "u/sam",
+        "“",
+    ],
+    *["1/2/24, ", "5:41", " - ", "Sam: ", "[deleted]", ":fire:", "ی", "٣", "`", "—"],
 ]
 
 
@@ -247,12 +266,34 @@ def test_normalising_twice_changes_nothing(normaliser, text):
         ("", "ab@"),
         ("", "1."),
         ("", "! ?"),
+        *[
+            ("", unit)
+            for unit in ("\\", "\\x41", "Ã©", "Ã¿ÿ", "ط€", "RT @a: ", "@a.b", "via @a ", "/s ", "> ", "# ")
+        ],
+        *[
+            ("", unit)
+            for unit in ("*a ", "_a_b ", "**", "[a", "[a](/", "<a b=", "<img ", "<s>", ">!", ":a", "<!--")
+        ],
+        *[("5:41 <b>*a* [", unit) for unit in (" ", "\n", " \n", "1/2/24, 5:41 - ", "A\n", "Sam ")],
+        *[
+            (opening, " ")
+            for opening in ("Replying to @a", "b'", "*", '"@a: ', "<a", "Sam — 5:41\n", "via @a")
+        ],
+        *[
+            ("<a", " b=c"),
+            ("*a", "*a"),
+            ("a/s", "\n# "),
+            ("", "<http://a"),
+            ("", "A:\\"),
+            ("", "\n5:41 From"),
+        ],
     ],
 )
 def test_long_input_takes_linear_time(opening, unit):
     text = opening + unit * (200_000 // len(unit))
     start = time.process_time()
     duplicate_key(fold(text))
+    Normaliser(honour_tags=True).tag_in(text)
     assert time.process_time() - start < 3  # a quadratic rule takes minutes
 
 

@@ -55,7 +55,8 @@ class Detector:
                 f"Found a {type(texts).__name__}. Give a text, or one column or list of texts."
             )
         given = [texts] if isinstance(texts, str) else list(texts)
-        return self._model.predict(given, tasks=[tasks] if isinstance(tasks, str) else tasks)
+        tasks = [tasks] if isinstance(tasks, str) else tasks
+        return self._model.predict(given, tasks=tasks, honour_tags=True)
 
     def explain(self, text: str) -> Explanation:
         """The text's prediction, and how much each of its words moves the score."""

@@ -1,13 +1,16 @@
-"""Each word's effect on a score, by occlusion: the text is scored again without it. See docs/explain.md."""
+"""Each word's effect on a score, by occlusion: the text is scored again without it."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 from deadpan.model.prediction import Prediction
 from deadpan.model.saved import SavedModel
+from deadpan.text.exports import trace_unwrapping
+from deadpan.text.rewriting import Span, Traced
 from deadpan.text.tokens import Tokens
-from deadpan.text.words import Span, find_words
+from deadpan.text.words import find_words
 
 # The model's own length limit comes first, unless a text is mostly what the normaliser drops.
 MAX_EXPLAINED_WORDS, MAX_EXPLAINED_CHARACTERS = 512, 10_000
@@ -33,16 +36,24 @@ class Explanation:
 
 
 def explain(model: SavedModel, text: str) -> Explanation:
-    [prediction] = model.predict([text])
+    [prediction] = model.predict([text], honour_tags=True)
     if prediction.error:
         return Explanation(text=text if isinstance(text, str) else "", prediction=prediction, words=())
     opening = text[:MAX_EXPLAINED_CHARACTERS]
-    read = _part_read(model, opening)
-    spans = [span for span in find_words(opening) if span.start < len(read)][:MAX_EXPLAINED_WORDS]
-    effects = _effects(model, read, spans, scored_label(model, prediction))
+    # Words are left out of the post as it was typed, so that none takes half of its markup with it.
+    unwraps = model.manifest.normaliser.rules == 2
+    post = trace_unwrapping(opening) if unwraps else Traced.of(opening)
+    read = post.text if prediction.tag else _part_read(model, post.text)
+    spans = [span for span in find_words(post.text, tone_tags=unwraps) if span.start < len(read)]
+    spans, is_whole = spans[:MAX_EXPLAINED_WORDS], read == post.text and len(spans) <= MAX_EXPLAINED_WORDS
+    if prediction.tag:
+        effects = _tag_effects(model, read, spans)
+    else:
+        effects = _effects(model, read, spans, scored_label(model, prediction))
+    placed = _place(opening, zip(map(post.origin, spans), effects, strict=True), is_whole=is_whole)
     words = tuple(
         WordEffect(word=text[start:end], start=start, end=end, effect=effect)
-        for (start, end), effect in zip(spans, effects, strict=True)
+        for (start, end), effect in islice(placed, MAX_EXPLAINED_WORDS)
     )
     return Explanation(text=text, prediction=prediction, words=words)
 
@@ -51,6 +62,32 @@ def scored_label(model: SavedModel, prediction: Prediction) -> str:
     """The label whose probability is the prediction's score."""
     assert prediction.label is not None
     return model.head().labels[1] if model.label_set().has_positive else prediction.label
+
+
+def _place(
+    text: str, effects: Iterable[tuple[Span, float]], *, is_whole: bool
+) -> Iterator[tuple[Span, float]]:
+    """The words in order, with each piece of wrapping between them as one word of no effect."""
+
+    def wrapping(start: int, end: int) -> Iterator[tuple[Span, float]]:
+        if parts := find_words(text[start:end]):
+            yield Span(start + parts[0].start, start + parts[-1].end), 0.0
+
+    done = 0
+    for (start, end), effect in effects:
+        if end > done:  # one escape can spell several words
+            yield from wrapping(done, start)
+            yield Span(max(start, done), end), effect
+            done = end
+    if is_whole:
+        yield from wrapping(done, len(text))
+
+
+def _tag_effects(model: SavedModel, text: str, spans: Sequence[Span]) -> list[float]:
+    """While a tag stands, no other word moves the score. Several tags are left out together."""
+    [untagged] = model.predict([text])
+    effect = 1 - (untagged.score or 0)
+    return [effect if model.manifest.normaliser.tag_in(text[start:end]) else 0.0 for start, end in spans]
 
 
 def _part_read(model: SavedModel, text: str) -> str:

@@ -3,6 +3,7 @@
 import logging
 import shutil
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -73,7 +74,7 @@ class SavedModel:
             return f"the text has {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}"
         if normalised := self.manifest.normaliser(text):
             return self.tokenizer(Input(normalised))
-        return "the text is empty after cleaning" if text.strip() else "the text is empty"
+        return self.manifest.normaliser.why_empty(text)
 
     def logits(self, texts: Sequence[Tokens]) -> list[Floats]:
         """(texts, classes) for each head, before calibration."""
@@ -83,7 +84,10 @@ class SavedModel:
         """The pooled `z`: (texts, size). A version 1 graph gives none out, and its logits stand in."""
         return self._runtime.run(texts, slice(-1, None) if self.manifest.has_features else slice(1))[0]
 
-    def predict(self, texts: Sequence[object], *, tasks: Sequence[str] = ()) -> list[Prediction]:
+    def predict(
+        self, texts: Sequence[object], *, tasks: Sequence[str] = (), honour_tags: bool = False
+    ) -> list[Prediction]:
+        """`honour_tags` lets the saved setting act. Never pass it to measure or teach: a tag is the label."""
         asked = [self.head(task) for task in tasks]
         readings = [self.read(text) for text in texts]
         rows = [row for row, reading in enumerate(readings) if isinstance(reading, Tokens)]
@@ -97,6 +101,8 @@ class SavedModel:
                 scored, _predictions(head, logits[head.task], tokens, warnings), strict=True
             ):
                 main.auxiliary[head.task] = extra
+        if honour_tags and self.label_set().has_positive:
+            scored = [self._as_tagged(each, str(texts[row])) for each, row in zip(scored, rows, strict=True)]
         in_order = iter(scored)
         return [next(in_order) if isinstance(text, Tokens) else Prediction(error=text) for text in readings]
 
@@ -112,6 +118,13 @@ class SavedModel:
                 shutil.copyfile(self.folder / name, draft / name)
             manifest.write(draft)
             record_contents(draft)
+
+    def _as_tagged(self, prediction: Prediction, text: str) -> Prediction:
+        if (tag := self.manifest.normaliser.tag_in(text)) is None:
+            return prediction
+        literal, sarcastic = self.head().labels
+        certain = {literal: 0.0, sarcastic: 1.0}
+        return replace(prediction, label=sarcastic, score=1.0, probabilities=certain, warning=None, tag=tag)
 
     def _warning(self, text: str) -> str | None:
         known = self.manifest.languages

@@ -31,12 +31,14 @@ STAND_INS = {
     "emphasis": "",
     "censored": "",
 }
+_STRUCTURAL_TAGS = ("hashtag", "allcaps", "repeated", "elongated")
+TAGS = (*STAND_INS, *_STRUCTURAL_TAGS)
 
 _STAND_IN = re.compile(f"<({'|'.join(STAND_INS)})>")
 _STRETCHED = re.compile(r"(\S) <(?:repeated|elongated)>")
 _CAPITALS = re.compile(r"<allcaps> ([^<>]*) </allcaps>")
 _HASHTAG = re.compile(r"<hashtag> ([^<>]*) </hashtag>")
-_STRUCTURE = re.compile(r"</?(?:hashtag|allcaps|repeated|elongated)>")
+_STRUCTURE = re.compile(f"</?(?:{'|'.join(_STRUCTURAL_TAGS)})>")
 _CLITIC = re.compile(r" (?<=\w )(['’]) (s|t|d|m|re|ve|ll)\b", re.I)
 
 

@@ -16,7 +16,7 @@ _REPEATS = re.compile(r"(.)\1+")
 _VARIANTS = str.maketrans("أإآةہى", "اااههي", "#_ ")  # letters that Arabic writers swap freely
 
 # A marker first becomes NUL, which cleaning has taken out of the text. It then leaves with what it needed.
-_GAP = "\0"
+GAP = "\0"
 _GAPS = re.compile(r" ?\0(?: ?[,،/]? ?\0)*")
 _TRACE = re.compile(
     r"""\ ?[(\[]\0\ ?[)\]]                             # brackets of its own
@@ -34,16 +34,22 @@ def split_hashtags(text: str, markers: tuple[str, ...], *, lower: bool) -> str:
     """`#MondayBlues` → `# Monday Blues`. The space keeps `#NotAgain` from turning into the marker `#Not`."""
     if "#" not in text:
         return text
-    marker_spellings = _spellings(markers)
 
     def words(hashtag: re.Match[str]) -> str:
-        if _spelling(hashtag[1]) in marker_spellings:
-            return _GAP
+        if is_marker(hashtag[1], markers):
+            return GAP
         split = _BETWEEN_WORDS.sub(" ", hashtag[1])
         return f" # {split.lower() if lower else split}"
 
-    text = HASHTAG.sub(words, text)
-    return _TRACE.sub("", _GAPS.sub(_GAP, text)) if _GAP in text else text
+    return close_gaps(HASHTAG.sub(words, text))
+
+
+def is_marker(hashtag: str, markers: tuple[str, ...]) -> bool:
+    return _spelling(hashtag) in _spellings(markers)
+
+
+def close_gaps(text: str) -> str:
+    return _TRACE.sub("", _GAPS.sub(GAP, text)) if GAP in text else text
 
 
 def _spelling(hashtag: str) -> str:

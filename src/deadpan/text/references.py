@@ -14,8 +14,8 @@ ANY_LINK = re.compile(
 )
 # Arabic is often typed hard against a Latin handle, and is no part of it.
 _NAME_LETTER = r"[^\W\u0600-\u06ff]"
-_NAME = rf"(?:{_NAME_LETTER}+|\w+)"
-MENTION_RUN = re.compile(rf"@(?<!{_NAME_LETTER}@){_NAME}(?: ?@{_NAME})*")  # not an e-mail address's @
+NAME = rf"(?:{_NAME_LETTER}+|\w+)"
+MENTION_RUN = re.compile(rf"@(?<!{_NAME_LETTER}@){NAME}(?: ?@{NAME})*")  # not an e-mail address's @
 _LINK_MASK = re.compile(rf"\b{LINK}\b")
 _MASKS = re.compile(rf"{MENTION}\b|{_LINK_MASK.pattern}")
 

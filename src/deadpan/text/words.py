@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from typing import NamedTuple
 
 # The normaliser's own patterns, so that the two cannot disagree about where a link or an emoji ends.
 from deadpan.text.characters import ENTITY, simplify, unescape
@@ -10,6 +9,8 @@ from deadpan.text.emoji import EMOJI_RUN, JOINER, spell_out
 from deadpan.text.folding import FACE
 from deadpan.text.hashtags import HASHTAG
 from deadpan.text.references import ANY_LINK, MENTION_RUN
+from deadpan.text.rewriting import Span
+from deadpan.text.tags import TONE_TAG
 
 _CHARACTER = re.compile(f"{ENTITY.pattern}|.", re.DOTALL)
 _EKPHRASIS_TAG = re.compile(r"</?[a-z]+>")
@@ -19,14 +20,10 @@ _WORD = re.compile(rf"\w+(?:(?:[-'’*{JOINER}]|(?<=\d)[.,:/](?=\d))\w+)*%?")
 _PUNCTUATION = re.compile(rf"[.!?؟]+|([^\s{JOINER}])\1*")
 # Each takes its words from what those before it have left.
 _KINDS = (EMOJI_RUN, _EKPHRASIS_TAG, ANY_LINK, MENTION_RUN, _ADDRESS, HASHTAG, _EMOTICON, _WORD, _PUNCTUATION)
+_KINDS_WITH_TONE_TAGS = (*_KINDS[:3], TONE_TAG, *_KINDS[3:])  # after links, which may end in /s
 
 
-class Span(NamedTuple):
-    start: int
-    end: int
-
-
-def find_words(text: str) -> list[Span]:
+def find_words(text: str, *, tone_tags: bool = False) -> list[Span]:
     """In order, and never overlapping. Links, hashtags, emoji and punctuation are words too.
 
     A run of mentions or of one emoji is one word: the normaliser shortens it, so no single part is missed.
@@ -39,7 +36,7 @@ def find_words(text: str) -> list[Span]:
         spans.append(Span(origins[word.start()], origins[word.end()]))
         return "\n" * len(word[0])  # not spaces, which a run may cross
 
-    for kind in _KINDS:
+    for kind in _KINDS_WITH_TONE_TAGS if tone_tags else _KINDS:
         plain = kind.sub(take, plain)
     # A ligature such as U+FDFA spells several words, of which only the last has any length here.
     return sorted(span for span in spans if span.start < span.end)
