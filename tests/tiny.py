@@ -74,6 +74,12 @@ def make_encoder(folder, family="bert", *, kind="AutoModel", size=32, layers=2, 
     tokenizer = make_tokenizer(family)
     if family == "distilbert":
         options |= {"hidden_dim": 2 * size, "dropout": dropout, "attention_dropout": dropout}
+    elif family == "modernbert":
+        places = ("attention", "embedding", "mlp")
+        options |= {"intermediate_size": 2 * size} | {f"{place}_dropout": dropout for place in places}
+        options |= dict.fromkeys(["cls_token_id", "bos_token_id"], tokenizer.cls_token_id)
+        options |= dict.fromkeys(["sep_token_id", "eos_token_id"], tokenizer.sep_token_id)
+        options = {"local_attention": 8} | options
     else:
         options |= {"intermediate_size": 2 * size}
         options |= {"hidden_dropout_prob": dropout, "attention_probs_dropout_prob": dropout}

@@ -7,7 +7,7 @@ from transformers import AutoModel
 
 from deadpan.model.runtime import IDS, SEGMENTS, Runtime
 from deadpan.text.tokens import Tokens
-from deadpan.training.encoders.anatomy import is_bert_like
+from deadpan.training.encoders.anatomy import has_fast_path
 from deadpan.training.encoders.hub import load_pretrained
 from deadpan.training.encoders.packed import PackedEncoder
 from deadpan.training.encoders.transformer import TransformerEncoder
@@ -24,10 +24,11 @@ PAIRS = [
 ALONE = [Tokens(text.ids, [0] * len(text.ids)) for text in PAIRS]
 
 
-def exported(folder, family, inputs=(IDS,)):
-    pretrained = load_pretrained(AutoModel, str(make_encoder(folder, family)), None, None)
-    fast = is_bert_like(pretrained.model.config)
-    encoder = (PackedEncoder if fast else TransformerEncoder)(pretrained).eval().requires_grad_(False)
+def exported(folder, family, inputs=(IDS,), pooling="first", **options):
+    pretrained = load_pretrained(AutoModel, str(make_encoder(folder, family, **options)), None, None)
+    fast = has_fast_path(pretrained.model.config)
+    encoder = (PackedEncoder if fast else TransformerEncoder)(pretrained, pooling=pooling)
+    encoder.eval().requires_grad_(False)
     graph = Graph(inputs=inputs)
     graph.outputs[LayerWriter(graph, encoder).bert(encoder) if fast else trace(graph, encoder)] = encoder.size
     return encoder, graph
@@ -53,6 +54,20 @@ def test_a_graph_takes_segments_when_asked(tmp_path, family, reads_segments):
 def test_otherwise_a_graph_takes_only_ids(tmp_path, family):
     encoder, graph = exported(tmp_path, family)
     np.testing.assert_allclose(run(graph, tmp_path, PAIRS), encoder(ALONE), atol=1e-5)
+
+
+@pytest.mark.parametrize("pooling", ["first", "mean"])
+@pytest.mark.parametrize("options", [{}, dict.fromkeys(["attention_bias", "mlp_bias", "norm_bias"], True)])
+def test_modernbert_is_written_with_its_rotations_and_windows(tmp_path, pooling, options):
+    encoder, graph = exported(tmp_path, "modernbert", pooling=pooling, layers=3, **options)
+    assert isinstance(encoder, PackedEncoder)
+    np.testing.assert_allclose(run(graph, tmp_path, ALONE), encoder(ALONE), atol=1e-5)
+
+
+@pytest.mark.parametrize("family", ["bert", "electra"])
+def test_a_graph_pools_by_the_mean(tmp_path, family):
+    encoder, graph = exported(tmp_path, family, pooling="mean")
+    np.testing.assert_allclose(run(graph, tmp_path, ALONE), encoder(ALONE), atol=1e-5)
 
 
 def test_an_int8_graph_keeps_its_inputs(tmp_path):

@@ -1,19 +1,21 @@
-"""BERT, RoBERTa, XLM-R and DistilBERT are one architecture under two sets of names. This gives it one."""
+"""BERT, RoBERTa, XLM-R, DistilBERT and ModernBERT name their parts differently. This gives them one form."""
 
 from typing import Any, NamedTuple
 
+import numpy as np
 from torch import nn
 
+from deadpan.arrays import Floats
 from deadpan.training.encoders.hub import position_offset
 
 
 class Embeddings(NamedTuple):
     words: nn.Embedding
-    positions: nn.Embedding
-    first_position: int
-    segments: nn.Embedding | None
     norm: nn.LayerNorm
     dropout: float
+    positions: nn.Embedding | None = None
+    first_position: int = 0
+    segments: nn.Embedding | None = None
 
 
 class Half(NamedTuple):
@@ -21,15 +23,30 @@ class Half(NamedTuple):
 
     inputs: tuple[nn.Linear, ...]
     output: nn.Linear
-    dropout: float
-    norm: nn.LayerNorm
+    inner_dropout: float = 0.0
+    output_dropout: float = 0.0
+    norm_before: nn.LayerNorm | None = None
+    norm_after: nn.LayerNorm | None = None
+
+
+class Rotary(NamedTuple):
+    """Positions as rotations of each head's queries and keys (Su et al. 2021)."""
+
+    base: float
+    head_size: int
+
+    def frequencies(self) -> Floats:
+        """(head_size / 2,): radians a token, for the plane of channels `i` and `i + head_size / 2`."""
+        return (self.base ** -(np.arange(0, self.head_size, 2) / self.head_size)).astype(np.float32)
 
 
 class Layer(NamedTuple):
     heads: int
-    attention_dropout: float
     attention: Half
     feed: Half
+    gated: bool = False
+    rotary: Rotary | None = None
+    window: int | None = None  # how many tokens to either side a token sees
 
 
 def is_bert_like(config: Any) -> bool:
@@ -42,19 +59,30 @@ def is_bert_like(config: Any) -> bool:
     )
 
 
+def has_fast_path(config: Any) -> bool:
+    if config.model_type != "modernbert":
+        return is_bert_like(config)
+    rotations = {config.rope_parameters[kind]["rope_type"] for kind in config.layer_types}
+    return config.hidden_activation == "gelu" and rotations == {"default"}
+
+
 def embeddings_of(model: Any) -> Embeddings:
     parts = model.embeddings
+    if model.config.model_type == "modernbert":
+        return Embeddings(parts.tok_embeddings, parts.norm, parts.drop.p)
     return Embeddings(
         words=parts.word_embeddings,
+        norm=parts.LayerNorm,
+        dropout=parts.dropout.p,
         positions=parts.position_embeddings,
         first_position=position_offset(model),
         segments=getattr(parts, "token_type_embeddings", None),
-        norm=parts.LayerNorm,
-        dropout=parts.dropout.p,
     )
 
 
 def layers_of(model: Any) -> list[Layer]:
+    if model.config.model_type == "modernbert":
+        return [_modernbert_layer(block, model) for block in model.layers]
     if model.config.model_type == "distilbert":
         return [_distilbert_layer(block) for block in model.transformer.layer]
     return [_bert_layer(block) for block in model.encoder.layer]
@@ -62,13 +90,33 @@ def layers_of(model: Any) -> list[Layer]:
 
 def _bert_layer(block: Any) -> Layer:
     own, mixed, fed = block.attention.self, block.attention.output, block.output
-    attention = Half((own.query, own.key, own.value), mixed.dense, mixed.dropout.p, mixed.LayerNorm)
-    feed = Half((block.intermediate.dense,), fed.dense, fed.dropout.p, fed.LayerNorm)
-    return Layer(own.num_attention_heads, own.dropout.p, attention, feed)
+    inputs = (own.query, own.key, own.value)
+    return Layer(
+        own.num_attention_heads,
+        Half(inputs, mixed.dense, own.dropout.p, mixed.dropout.p, norm_after=mixed.LayerNorm),
+        Half((block.intermediate.dense,), fed.dense, output_dropout=fed.dropout.p, norm_after=fed.LayerNorm),
+    )
 
 
 def _distilbert_layer(block: Any) -> Layer:
     own, ffn = block.attention, block.ffn
-    attention = Half((own.q_lin, own.k_lin, own.v_lin), own.out_lin, 0.0, block.sa_layer_norm)
-    feed = Half((ffn.lin1,), ffn.lin2, ffn.dropout.p, block.output_layer_norm)
-    return Layer(own.n_heads, own.dropout.p, attention, feed)
+    return Layer(
+        own.n_heads,
+        Half((own.q_lin, own.k_lin, own.v_lin), own.out_lin, own.dropout.p, norm_after=block.sa_layer_norm),
+        Half((ffn.lin1,), ffn.lin2, output_dropout=ffn.dropout.p, norm_after=block.output_layer_norm),
+    )
+
+
+def _modernbert_layer(block: Any, model: Any) -> Layer:
+    own, mlp, config = block.attn, block.mlp, model.config
+    # The first layer relies on the embeddings' norm, and the model's final norm closes the last.
+    opening = None if block is model.layers[0] else block.attn_norm
+    closing = model.final_norm if block is model.layers[-1] else None
+    return Layer(
+        config.num_attention_heads,
+        Half((own.Wqkv,), own.Wo, own.attention_dropout, own.attention_dropout, norm_before=opening),
+        Half((mlp.Wi,), mlp.Wo, mlp.drop.p, norm_before=block.mlp_norm, norm_after=closing),
+        gated=True,
+        rotary=Rotary(config.rope_parameters[block.attention_type]["rope_theta"], own.head_dim),
+        window=config.sliding_window if block.attention_type == "sliding_attention" else None,
+    )

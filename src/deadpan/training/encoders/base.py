@@ -12,9 +12,9 @@ from deadpan.model.manifest import TOKENIZER_FILE
 from deadpan.text.tokens import Ids, Tokenizer, Tokens
 
 
-def length_buckets(lengths: Sequence[int], device: torch.device) -> list[list[int]]:
+def length_buckets(lengths: Sequence[int], device: torch.device, gpu_padding: int = 4096) -> list[list[int]]:
     """Row numbers, longest first. A bucket ends once its padding costs about as much as another call."""
-    allowance = 64 if device.type == "cpu" else 4096
+    allowance = 64 if device.type == "cpu" else gpu_padding
     buckets: list[list[int]] = []
     padding = 0
     for row in sorted(range(len(lengths)), key=lambda row: -lengths[row]):
@@ -25,13 +25,21 @@ def length_buckets(lengths: Sequence[int], device: torch.device) -> list[list[in
     return buckets
 
 
+def to_device(arrays: Sequence[np.ndarray], device: torch.device) -> list[Tensor]:
+    """As integers, in one copy that does not wait for a GPU to finish its work."""
+    flat = np.concatenate([array.ravel() for array in arrays], dtype=np.int64)
+    parts = torch.from_numpy(flat).to(device, non_blocking=True).split([array.size for array in arrays])
+    return [part.view(array.shape) for part, array in zip(parts, arrays, strict=True)]
+
+
 def pad(texts: Sequence[Ids], pad_id: int, device: torch.device) -> tuple[Tensor, Tensor]:
     """Tokens and a mask that is true on real tokens, both (texts, longest)."""
     lengths = np.array([len(text) for text in texts])
     mask = np.arange(lengths.max()) < lengths[:, None]
     ids = np.full(mask.shape, pad_id)
     ids[mask] = np.concatenate(texts)
-    return torch.from_numpy(ids).to(device), torch.from_numpy(mask).to(device)
+    tokens, real = to_device([ids, mask], device)
+    return tokens, real.bool()
 
 
 class Encoder(nn.Module):
@@ -57,7 +65,7 @@ class Encoder(nn.Module):
     def forward(self, texts: Sequence[Tokens]) -> Tensor:
         buckets = length_buckets([len(text.ids) for text in texts], self.device)
         z = [self._read_bucket([texts[row] for row in rows]) for rows in buckets]
-        return torch.cat(z)[torch.from_numpy(np.argsort(np.concatenate(buckets)))]
+        return torch.cat(z)[to_device([np.argsort(np.concatenate(buckets))], self.device)[0]]
 
     def _read_bucket(self, texts: Sequence[Tokens]) -> Tensor:
         inputs = [*pad([text.ids for text in texts], self.pad_id, self.device)]
@@ -69,6 +77,9 @@ class Encoder(nn.Module):
     def reading_only(self, texts: Iterable[Tokens]) -> Iterator[None]:
         """A promise that no other text comes inside the block. An encoder may use it to save work."""
         yield
+
+    def merge_adapters(self) -> None:
+        """Once training is over, leave only ordinary weights."""
 
     def stored(self) -> nn.Module:
         """The module whose weights make up `model.safetensors`."""

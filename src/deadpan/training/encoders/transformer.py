@@ -9,17 +9,20 @@ from torch import Tensor, nn
 
 from deadpan.errors import DeadpanError
 from deadpan.text.tokens import Tokens
+from deadpan.training.encoders.adapters import Adapters
 from deadpan.training.encoders.base import Encoder
 from deadpan.training.encoders.hub import Pretrained, recompute_activations
+from deadpan.training.encoders.kernels import masked_mean
 
 
 class TransformerEncoder(Encoder):
-    def __init__(self, pretrained: Pretrained) -> None:
+    def __init__(self, pretrained: Pretrained, *, pooling: str = "first") -> None:
         model = pretrained.model
         super().__init__(
             pretrained.tokenizer, model.config.hidden_size, pretrained.hub_tokenizer.pad_token_id or 0
         )
-        self.model = model
+        self.model, self.pooling = model, pooling
+        self.adapters: Adapters | None = None
         self.hub_tokenizer = pretrained.hub_tokenizer
         self.revision, self.fingerprint = pretrained.revision, pretrained.fingerprint()
         self.depth: int = model.config.num_hidden_layers
@@ -29,7 +32,8 @@ class TransformerEncoder(Encoder):
 
     def read(self, ids: Tensor, mask: Tensor, segments: Tensor | None = None) -> Tensor:
         types = {} if segments is None else {"token_type_ids": segments}
-        return self.model(input_ids=ids, attention_mask=mask.long(), **types)[0][:, 0]
+        states = self.model(input_ids=ids, attention_mask=mask.long(), **types)[0]
+        return masked_mean(states, mask) if self.pooling == "mean" else states[:, 0]
 
     def freeze(self, layers: int, cache: Path) -> None:
         """Stop training the embeddings and the lowest `layers` layers."""
@@ -44,6 +48,17 @@ class TransformerEncoder(Encoder):
             *stacks[0][:layers],
         ]:
             module.requires_grad_(False)
+
+    def adapt(self, rank: int) -> None:
+        """Train only low-rank changes to the linear layers that are not frozen."""
+        layers = [m for m in self.model.modules() if isinstance(m, nn.Linear) and m.weight.requires_grad]
+        self.model.requires_grad_(False)
+        self.adapters = Adapters(layers, rank)
+
+    def merge_adapters(self) -> None:
+        if self.adapters:
+            self.adapters.merge()
+            self.adapters = None
 
     def recompute_activations(self) -> None:
         recompute_activations(self.model)
