@@ -17,7 +17,7 @@ from deadpan.model.manifest import TOKENIZER_FILE, GraphFile, Head, Manifest
 from deadpan.model.prediction import Prediction
 from deadpan.model.runtime import Runtime, has_cuda
 from deadpan.text.inputs import Input
-from deadpan.text.language import language_of
+from deadpan.text.language import language_by_common_words, language_of
 from deadpan.text.tokens import Tokenizer, Tokens
 
 log = logging.getLogger(__name__)
@@ -128,7 +128,8 @@ class SavedModel:
 
     def _warning(self, text: str) -> str | None:
         known = self.manifest.languages
-        if not known or language_of(text) in (None, *known):
+        identify = language_of if self.manifest.normaliser.rules == 2 else language_by_common_words
+        if not known or identify(text) in (None, *known):
             return None
         named = "a language that the model knows" if "other" in known else " or ".join(known)
         return f"the text does not seem to be in {named}, so its score means little"
