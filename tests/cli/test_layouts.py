@@ -92,6 +92,7 @@ def test_a_hidden_sheet_is_named_and_can_be_chosen(predict):
         ("a.csv", "Ann Lee,Good soup\nBo Li,Cold tea\n", ["--no-header"], "Give its number"),
         ("a.csv", "Good soup\nOh, cold tea\nFine\n", ["--no-header"], "name the file .txt"),
         ("a.csv", "Survey,\nref,remark\n1,Good soup\n", [], "header reads 'ref', 'remark'"),
+        ("a.csv", "Survey, May\nref,who,remark\n1,Ann,Good soup\n", [], "reads 'ref', 'who', 'remark'"),
         ("a.csv", "Comments,\nref,remark\n1,Good soup\n", [], "header reads 'ref', 'remark'"),
         ("a.csv", "text\nhi\n", ["-o", "b.xls"], "Write .xlsx instead"),
     ],

@@ -105,7 +105,13 @@ def test_a_given_name_is_the_header_whatever_is_around_it(read, content):
 
 
 @pytest.mark.parametrize(
-    "content", [",text\nann,hi\n", ",kind,body\nann,comment,hi\n", "Export\n\ntext\nhi\n"]
+    "content",
+    [
+        ",text\nann,hi\n",
+        "from,verdict,body\n\ntweet,sarcastic,hi\n",
+        ",kind,body\nann,comment,hi\n",
+        "Export\n\ntext\nhi\n",
+    ],
 )
 def test_a_row_of_data_is_not_taken_for_the_header(read, content):
     assert [row[-1] for row in read("a.csv", content)[1:]] == ["hi"]
@@ -138,6 +144,17 @@ def test_plain_lines_end_in_carriage_returns_only_where_all_do(read, name):
 )
 def test_json_may_hold_bare_texts_or_one_record(read, name, content):
     assert read(name, content) == [["text"], ["hi"]]
+
+
+def test_a_pipe_may_have_a_title_above_its_header(read):
+    assert read("-", "Export\n\nid,text\n1,hi\n") == [["id", "text"], ["1", "hi"]]
+    assert read("-", "Fine\ncomment\nOh, text, nice\n")[1:] == [["Fine"], ["comment"], ["Oh, text, nice"]]
+
+
+def test_a_given_name_that_is_only_a_value_does_not_move_the_header(tmp_path):
+    (tmp_path / "a.csv").write_text("text,label\nhi,sarcastic\n")
+    with open_table(tmp_path / "a.csv", Layout(expected=["sarcastic"])) as table:
+        assert table.columns == ("text", "label")
 
 
 def test_rows_know_the_line_they_start_on(tmp_path):

@@ -42,22 +42,28 @@ def named_header(top: Sequence[Row], expected: Sequence[str]) -> Row | None:
     for index, row in enumerate(top):
         keys = cell_keys(row)
         merit = len(keys & given), len(keys & (USUAL_KEYS | given))
-        # One usual name proves little: a post can read "comment", and a title "Tweets".
-        is_sure = bool(keys & given) or merit[1] > 1
-        is_placed = _stands_apart(top[:index], row) and not _under_title(top[index:])
-        if keys & (TEXT_KEYS | given) and merit > best and (is_sure or is_placed):
+        # A usual name or two prove little: a row of data can read "comment, sarcastic".
+        is_sure = bool(keys & given) or (len(keys) > 1 and keys <= USUAL_KEYS)
+        if keys & (TEXT_KEYS | given) and merit > best and (is_sure or _is_placed_as_header(top, index)):
             header, best = row, merit
+        if best[1] > 1:
+            break
     # A title can be the very name that was given, and the header below it then has that name too.
-    below = _under_title(top[top.index(header) :]) if header else None
+    below = _under_title(top[top.index(header) :]) if header and filled_cells(header) == 1 else None
     return below if below and given & cell_keys(below) else header
 
 
-def _stands_apart(above: Sequence[Row], row: Row) -> bool:
-    """Whether what is above `row` can be a title. A row as wide as this one, and next to it, may be data."""
-    if not above:
+def _is_placed_as_header(top: Sequence[Row], index: int) -> bool:
+    """Whether the rows above this one can be a title, and it is not one itself, as a lone "Tweets" can be."""
+    row, width = top[index], filled_cells(top[index])
+    if width == 1 and _under_title(top[index:]):
+        return False
+    if not index:
         return True
-    is_wider = filled_cells(row) > max(map(filled_cells, above))
-    return _could_be_names(row) and (is_wider or row.line > above[-1].line + 1)
+    above = set(map(filled_cells, top[:index]))
+    # A row above that is just as wide may be the header of this one, even across a blank line.
+    is_set_off = row.line > top[index - 1].line + 1 and (width == 1 or width not in above)
+    return _could_be_names(row) and (width > max(above) or is_set_off)
 
 
 def _under_title(top: Sequence[Row]) -> Row | None:
@@ -69,7 +75,7 @@ def _under_title(top: Sequence[Row]) -> Row | None:
         return None
     # A header that leaves its first column unnamed, as pandas does, is narrow too.
     starts_at_the_left = _first_filled(top[0]) <= _first_filled(top[index])
-    return top[index] if widths[0] == 1 and starts_at_the_left else None
+    return top[index] if starts_at_the_left else None
 
 
 def _first_filled(row: Row) -> int:

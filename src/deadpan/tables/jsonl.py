@@ -79,7 +79,8 @@ def _records(lines: Lines) -> Iterator[tuple[int, dict[str, object]]]:
                 reason = error.msg if isinstance(error, json.JSONDecodeError) else error
                 raise DeadpanError(
                     f"{lines.name}, line {number}: cannot read {line.strip()[:40]!r} ({reason}). "
-                    'Each line must be one whole JSON object, such as {"text": "Great."}.'
+                    'Each line must be one whole JSON object, such as {"text": "Great."}. '
+                    "If the file is one JSON document, name it .json."
                 ) from None
             yield number, record
 

@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
-from itertools import chain, repeat
+from itertools import islice, repeat, tee
 
 from deadpan.tables.columns import LABEL_KEYS, TEXT_KEYS, name_key
 from deadpan.tables.decoding import Lines, decode
@@ -19,6 +19,7 @@ from deadpan.tables.returns import by_line
 from deadpan.tables.table import Row, Table
 
 STDIN = "standard input"
+_LINES_AHEAD = 5  # room for a title above a header, without holding up a slow pipe
 
 # The first line of a JSON document: a lone bracket, the start of a list of objects, or a list of strings.
 _OPENS_JSON = re.compile(r'\s*(?:[\[{]\s*$|\[\s*\{\s*(?:"|$)|\[".*"\]\s*$)')
@@ -39,8 +40,8 @@ def read_plain(lines: Lines, layout: Layout) -> Table:
 def open_stdin(layout: Layout) -> Iterator[Table]:
     file = decode(sys.stdin.buffer, layout.encoding)
     try:
-        first, lines = _peek(iter(Lines(STDIN, file, rewind=False)))
-        if (read := _table_reader(first, layout)) is None:
+        top, lines = _peek(iter(Lines(STDIN, file, rewind=False)))
+        if (read := _table_reader(top, layout)) is None:
             yield table_of_texts(STDIN, _texts(lines))
             return
         # A table is read twice, which a pipe does not allow.
@@ -67,32 +68,33 @@ def _texts(lines: Iterable[str]) -> Iterator[str]:
             blanks += 1
 
 
-def _peek(lines: Iterator[str]) -> tuple[str, Iterator[str]]:
-    """The first line that is not blank, and all of the lines."""
-    seen = []
-    for line in lines:
-        seen.append(line)
-        if line.strip():
-            break
-    return "".join(seen[-1:]), chain(seen, lines)
+def _peek(lines: Iterator[str]) -> tuple[list[str], Iterator[str]]:
+    """The first few lines that are not blank, and all of the lines."""
+    ahead, lines = tee(lines)
+    return list(islice(filter(str.strip, ahead), _LINES_AHEAD)), lines
 
 
-def _table_reader(first: str, layout: Layout) -> Callable[[Lines, Layout], Table] | None:
+def _table_reader(top: Sequence[str], layout: Layout) -> Callable[[Lines, Layout], Table] | None:
+    first, *rest = top or [""]
     if is_json_object(first):
         return lambda lines, _: read_jsonl(lines)
     if _OPENS_JSON.match(first):
         return read_json
-    # Without a header, only a column that is asked for tells a table from plain lines.
-    is_table = bool(layout.expected) if layout.no_header else _is_header(first, layout.expected)
+    if layout.no_header:  # Only a column that is asked for then tells a table from plain lines.
+        is_table = bool(layout.expected)
+    else:
+        is_table = _is_header(first, layout.expected) or any(
+            _is_header(line, layout.expected, fewest=2) for line in rest
+        )
     return partial(read_delimited, usual_separator=",") if is_table else None
 
 
-def _is_header(line: str, expected: Sequence[str]) -> bool:
+def _is_header(line: str, expected: Sequence[str], *, fewest: int = 1) -> bool:
     given = {name_key(name) for name in expected}
     for separator in SEPARATORS:
         keys = {name_key(str(cell)) for row in glance([line], separator) for cell in row.cells}
         # "Oh, text, how lovely" is a sentence, but "ID, TWEET, LABEL" is not.
         is_prose = f"{separator} " in line and not keys & (LABEL_KEYS | {"id"})
-        if keys & given or (keys & TEXT_KEYS and not is_prose):
+        if len(keys) >= fewest and (keys & given or (keys & TEXT_KEYS and not is_prose)):
             return True
     return SEPARATOR_LINE.fullmatch(line) is not None
