@@ -6,6 +6,8 @@ import socket
 import subprocess
 import sys
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -13,6 +15,7 @@ import pytest
 
 import deadpan
 from deadpan import DeadpanError, Detector
+from deadpan.model.runtime import CUDA, has_cuda
 from tests.tiny import LITERAL, SARCASTIC, posts, write_csv
 
 TEXTS = [text for text, _ in posts(40, seed=1)]
@@ -208,7 +211,22 @@ def cut(name):
 
 
 def scramble(name):
-    return lambda folder: (folder / name).write_bytes(b"\xff" * (folder / name).stat().st_size)
+    """In a folder without checksums, where only running the model can show the fault."""
+
+    def damage(folder):
+        edit_manifest(folder, lambda m: m.pop("checksums"))
+        (folder / name).write_bytes(b"\xff" * (folder / name).stat().st_size)
+
+    return damage
+
+
+def flip_a_bit(name):
+    def damage(folder):
+        data = bytearray((folder / name).read_bytes())
+        data[len(data) // 2] ^= 1
+        (folder / name).write_bytes(data)
+
+    return damage
 
 
 @pytest.mark.parametrize(
@@ -220,6 +238,10 @@ def scramble(name):
         (cut("int8.onnx"), "int8.onnx has"),
         (cut("model.safetensors"), "model.safetensors has"),
         (cut("deadpan.json"), "damaged"),
+        *[
+            (flip_a_bit(name), f"{name} is damaged")
+            for name in ("model.safetensors", "int8.safetensors", "float32.onnx", "tokenizer.json")
+        ],
         (scramble("tokenizer.json"), "does not load"),
         (scramble("model.safetensors"), "does not give the scores saved in it"),
         (lambda folder: edit_manifest(folder, lambda m: m.update(format_version=99)), "format 99.*Upgrade"),
@@ -232,6 +254,50 @@ def test_a_damaged_folder_gets_a_plain_error_and_no_network_call(copy, monkeypat
         Detector.load(copy)
 
 
+def test_a_folder_without_checksums_still_loads(detector, copy):
+    edit_manifest(copy, lambda m: m.pop("checksums"))
+    assert Detector.load(copy).predict(TEXTS) == detector.predict(TEXTS)
+
+
+def test_a_calibrated_copy_has_checksums_too(cli, model, files, tmp_path):
+    assert cli("calibrate", files / "dev.csv", "--model", model, "--out", tmp_path / "new").status == 0
+    flip_a_bit("model.safetensors")(tmp_path / "new")
+    with pytest.raises(DeadpanError, match="checksum"):
+        Detector.load(tmp_path / "new")
+
+
+def move_to_store(folder, pattern, link):
+    """As DVC and git-annex do: each file in a folder of its own, under another name."""
+    for number, file in enumerate(filter(Path.is_file, sorted(folder.glob(pattern)))):
+        stored = folder.parent / "store" / str(number) / "blob"
+        stored.parent.mkdir(parents=True)
+        link(file, file.rename(stored))
+
+
+@pytest.mark.parametrize("precision", ["int8", "float32"])
+@pytest.mark.parametrize(
+    ("pattern", "link"),
+    [
+        ("*", Path.symlink_to),
+        ("model.*", Path.symlink_to),
+        ("*.onnx", Path.symlink_to),
+        ("*", Path.hardlink_to),
+    ],
+)
+def test_a_folder_of_links_means_the_same(copy, precision, pattern, link):
+    edit_manifest(copy, lambda m: m.update(graphs=[g for g in m["graphs"] if g["precision"] == precision]))
+    expected = Detector.load(copy).predict(TEXTS)
+    move_to_store(copy, pattern, link)
+    assert Detector.load(copy).predict(TEXTS) == expected
+
+
+def test_a_link_to_a_file_that_was_never_fetched_is_named(copy, tmp_path):
+    move_to_store(copy, "model.safetensors", Path.symlink_to)
+    shutil.rmtree(tmp_path / "store")
+    with pytest.raises(DeadpanError, match=r"model.safetensors links to .*blob, which is missing"):
+        Detector.load(copy)
+
+
 @pytest.mark.parametrize(("file", "fault"), [("int8.safetensors", "is off"), ("int8.onnx", "does not run")])
 def test_int8_that_fails_here_gives_way_to_full_precision(detector, copy, caplog, file, fault):
     scramble(file)(copy)
@@ -241,11 +307,47 @@ def test_int8_that_fails_here_gives_way_to_full_precision(detector, copy, caplog
 
 
 def test_cuda_is_used_or_refused_but_never_pretended(detector, model):
-    from deadpan.model.runtime import has_cuda
-
     if not has_cuda():
         with pytest.raises(DeadpanError, match="onnxruntime-gpu"):
             Detector.load(model, device="cuda")
         pytest.skip("ONNX Runtime has no CUDA here")
     scores = [result.score for result in Detector.load(model, device="cuda").predict(TEXTS)]
     assert scores == pytest.approx([result.score for result in detector.predict(TEXTS)], abs=0.05)
+
+
+@pytest.fixture
+def gpu_build(monkeypatch):
+    """Stands in for onnxruntime-gpu, whose CUDA starts only once its libraries are loaded."""
+    import onnxruntime
+
+    build = SimpleNamespace(has_libraries=True, loaded=False, providers=None)
+
+    def preload_dlls():
+        build.loaded = build.has_libraries
+        if not build.loaded:
+            print("Failed to load libcublas.so.12")
+
+    class Session(onnxruntime.InferenceSession):
+        def __init__(self, path, options, providers, **others):
+            super().__init__(path, options, providers[-1:], **others)
+            build.providers = [CUDA] * (build.loaded and len(providers) > 1) + providers[-1:]
+            self.get_providers = build.providers.copy
+
+    monkeypatch.setattr(onnxruntime, "get_available_providers", lambda: [CUDA, "CPUExecutionProvider"])
+    monkeypatch.setattr(onnxruntime, "preload_dlls", preload_dlls)
+    monkeypatch.setattr(onnxruntime, "InferenceSession", Session)
+    return build
+
+
+def test_a_gpu_build_loads_its_libraries_before_it_starts_cuda(model, gpu_build, caplog):
+    Detector.load(model)
+    assert CUDA in gpu_build.providers
+    assert not caplog.text
+
+
+def test_a_gpu_build_that_falls_back_to_the_cpu_says_why_outside_the_results(cli, model, gpu_build):
+    gpu_build.has_libraries = False
+    outcome = cli("predict", SARCASTIC, "--model", model, "--format", "jsonl")
+    assert json.loads(outcome.out)["label"] == "sarcastic"
+    assert "could not start CUDA: Failed to load libcublas" in outcome.err
+    assert cli("predict", SARCASTIC, "--model", model, "--device", "cuda").status == 2

@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
 from deadpan.errors import DeadpanError
 from deadpan.model.calibration import Calibration
+from deadpan.model.contents import check_whole, checksum
 from deadpan.model.runtime import IDS, InputName
 from deadpan.text.language import Language
 from deadpan.text.normaliser import Normaliser
@@ -51,6 +52,7 @@ class Manifest(_Record):
     has_features: bool = False  # whether the graphs give the pooled `z` too, after the logits
     probe_texts: tuple[str, ...]
     sizes: dict[str, int]  # bytes of each file that prediction reads
+    checksums: dict[str, str] = {}  # of the same files, taken by `write`; an older folder has none
     provenance: dict[str, JsonValue]  # how the model was made; never read by prediction
 
     def calibrated(self, calibration: Calibration) -> "Manifest":
@@ -65,7 +67,9 @@ class Manifest(_Record):
         return self.model_copy(update={"heads": heads, "graphs": tuple(map(moved, self.graphs))})
 
     def write(self, folder: Path) -> None:
-        current = self.model_copy(update={"format_version": FORMAT_VERSION})
+        """The files that `sizes` names must be in `folder` already."""
+        checksums = {name: checksum(folder / name) for name in self.sizes}
+        current = self.model_copy(update={"format_version": FORMAT_VERSION, "checksums": checksums})
         (folder / MANIFEST_FILE).write_text(current.model_dump_json(indent=2) + "\n", encoding="utf-8")
 
     @classmethod
@@ -88,8 +92,5 @@ class Manifest(_Record):
         except (ValueError, KeyError, TypeError) as error:
             raise DeadpanError(f"{path} is damaged ({error}). Copy the model folder again.") from error
         for name, size in manifest.sizes.items():
-            file = folder / name
-            if not file.is_file() or file.stat().st_size != size:
-                found = f"has {file.stat().st_size:,} bytes" if file.is_file() else "is missing"
-                raise DeadpanError(f"{file} {found}, and should have {size:,}. Copy the model folder again.")
+            check_whole(folder / name, size, manifest.checksums.get(name))
         return manifest

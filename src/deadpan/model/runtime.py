@@ -1,9 +1,11 @@
 """Running a graph on ONNX Runtime, so that a text's logits never depend on its neighbours."""
 
+import io
 import os
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any, Literal
 
@@ -11,6 +13,7 @@ import numpy as np
 from joblib import cpu_count
 
 from deadpan.arrays import Floats, Integers
+from deadpan.errors import DeadpanError
 from deadpan.text.tokens import Tokens
 
 InputName = Literal["input_ids", "token_type_ids"]
@@ -38,12 +41,36 @@ def open_session(path: Path, device: str = "cpu") -> Any:
     # A session without threads of its own survives a fork, and short texts run faster a core each.
     options.intra_op_num_threads = 1
     options.log_severity_level = 4  # errors reach the caller as exceptions
+    if weights := _linked_weights(path.parent):
+        sizes = [len(each) for each in weights.values()]
+        options.add_external_initializers_from_files_in_memory(list(weights), list(weights.values()), sizes)
     # TF32 rounds differently for each batch shape.
     providers = [(CUDA, {"use_tf32": 0})] if device == "cuda" else []
+    complaints = _preload_cuda() if device == "cuda" else []
     # Its own fallback reports on standard output, where the results go.
-    return onnxruntime.InferenceSession(
+    session = onnxruntime.InferenceSession(
         path, options, providers=[*providers, "CPUExecutionProvider"], enable_fallback=0
     )
+    # Even so, it drops a provider that fails to start, and raises nothing.
+    if device == "cuda" and CUDA not in session.get_providers():
+        reason = next(iter(complaints), "check the driver, CUDA and cuDNN")
+        raise DeadpanError(f"ONNX Runtime could not start CUDA: {reason}")
+    return session
+
+
+def _linked_weights(folder: Path) -> dict[str, np.ndarray]:
+    """ONNX Runtime refuses to follow a link out of a graph's folder, so such weights are handed to it."""
+    files = list(folder.glob("*.safetensors"))
+    if not any(map(Path.is_symlink, files)):
+        return {}
+    return {file.name: np.memmap(file, mode="r") for file in files}
+
+
+def _preload_cuda() -> list[str]:
+    """Load the CUDA and cuDNN that pip installed, which are on no search path. Returns what went wrong."""
+    with redirect_stdout(io.StringIO()) as printed:
+        _onnxruntime().preload_dlls()
+    return printed.getvalue().splitlines()
 
 
 def feed(texts: Sequence[Tokens], inputs: Sequence[InputName]) -> dict[InputName, Integers]:
@@ -66,7 +93,7 @@ class Runtime:
         threads: int | None = None,
     ) -> None:
         self._session, self._inputs = open_session(path, device), inputs
-        self.device = "cuda" if CUDA in self._session.get_providers() else "cpu"
+        self.device = device
         self._tokens_a_call = _TOKENS_A_CALL[self.device]
         # joblib's count follows the affinity mask and a container's CPU quota.
         self.threads = 1 if self.device == "cuda" else threads or cpu_count()
