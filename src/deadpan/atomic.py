@@ -38,17 +38,18 @@ def whole_folder(path: Path) -> Iterator[Path]:
     """Yield an empty draft folder to fill. It replaces `path` only if the block finishes."""
     path = path.resolve()
     draft, previous = _beside(path), _beside(path)
-    draft.mkdir(parents=True)
     try:
+        draft.mkdir(parents=True)
         yield draft
         for file in filter(Path.is_file, draft.rglob("*")):
             _flush(file)
         if path.exists():
             path.rename(previous)
         draft.rename(path)
+        shutil.rmtree(previous, ignore_errors=True)
     except BaseException:
         if previous.exists() and not path.exists():
             previous.rename(path)
-        shutil.rmtree(draft, ignore_errors=True)
+        for hidden in (draft, previous):
+            shutil.rmtree(hidden, ignore_errors=True)
         raise
-    shutil.rmtree(previous, ignore_errors=True)

@@ -12,6 +12,7 @@ from deadpan.cli.distill import distill
 from deadpan.cli.evaluate import evaluate
 from deadpan.cli.explain import explain
 from deadpan.cli.predict import predict
+from deadpan.cli.process import accept_any_text, unwinding_on_signals
 from deadpan.cli.serve import serve
 from deadpan.cli.studies import compare, reproduce
 from deadpan.cli.train import presets, pretrain, train
@@ -54,11 +55,13 @@ class _Messages(logging.Handler):
 
 
 def main(arguments: list[str] | None = None) -> None:
+    accept_any_text()
     log, messages = logging.getLogger("deadpan"), _Messages()
     log.setLevel(logging.INFO)
     log.addHandler(messages)
     try:
-        app(arguments, prog_name="deadpan")
+        with unwinding_on_signals():
+            app(arguments, prog_name="deadpan")
     except (DeadpanError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(2)

@@ -1,6 +1,7 @@
 """Which files of a folder are marked, and where they may go."""
 
 import logging
+import os
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -35,7 +36,8 @@ def check_output(output: Path, input: Path) -> None:
         raise DeadpanError(f"{output} lies inside the input, {input}. Write to a folder outside it.")
     if output.exists() and (not output.is_dir() or any(output.iterdir())):
         raise DeadpanError(f"{output} exists and is not an empty folder. Remove it, or name a new folder.")
-    if output.resolve().is_mount() or output.resolve() == Path.cwd():
+    # `Path.is_mount` raises on Windows before Python 3.12.
+    if os.path.ismount(output.resolve()) or output.resolve() == Path.cwd():
         raise DeadpanError(f"{output} is in use, and cannot be replaced whole. Name a new folder inside it.")
 
 
