@@ -1,11 +1,13 @@
 """Each corpus's layout and traps, on invented rows."""
 
 import itertools
+import json
 import shutil
+from collections import Counter
 
 import pytest
 
-from deadpan.data.datasets import load_dataset, stream_texts
+from deadpan.data.datasets import ReadOptions, load_dataset, stream_texts
 from deadpan.data.tasks import prepare
 from deadpan.errors import DeadpanError
 
@@ -188,3 +190,100 @@ def test_a_file_in_another_layout_is_a_plain_error(lay):
     lay("idat/training.csv", "text,label", "نص,1")
     with pytest.raises(DeadpanError, match="does not hold idat in its published layout"):
         read("idat")
+
+
+def lay_figlang(lay, site, split, *rows):
+    labels = ("NOT_SARCASM", "SARCASM")
+    lines = (json.dumps({"label": labels[y], "response": text, "context": turns}) for text, y, turns in rows)
+    lay(f"figlang-{site}/sarcasm_detection_shared_task_{site}_{split}ing.jsonl", *lines)
+
+
+def test_figlang_loses_its_placeholders_and_on_request_its_hashtags_and_links(lay):
+    lay_figlang(lay, "twitter", "train", ("@USER It ’ s #fine now <URL>", 0, ["Rain #wet", "@USER Again"]))
+    (row,) = load_dataset("figlang-twitter").examples
+    assert (row.text, row.label) == ("@user It’s #fine now https://example.com", "literal")
+    assert row.context == ("Rain #wet", "@user Again")
+    (row,) = load_dataset("figlang-twitter@untagged").examples
+    assert (row.text, row.context) == ("@user It’s now", ("Rain", "@user Again"))
+
+
+def test_figlang_reddit_loses_the_spaces_that_its_tag_left(lay):
+    lay_figlang(lay, "reddit", "test", ("Oh  good ", 1, ["News"]))
+    assert read("figlang-reddit:test") == [("Oh good", "sarcastic")]
+    assert load_dataset("figlang-reddit:test", ReadOptions(as_published=True)).texts == ["Oh  good "]
+
+
+def test_figlang_keeps_a_conversation_on_one_side(lay):
+    rows = [(f"{word} {end}", n % 2, [word, end]) for n, word in enumerate(WORDS) for end in ("yes", "no")]
+    lay_figlang(lay, "reddit", "train", *rows)
+    lay_figlang(lay, "reddit", "test", ("Unseen", 1, ["Elsewhere"]))
+    data = prepare("figlang-reddit")
+    trained_on = {text.split()[0] for text in data.tasks[0].train.texts}
+    assert trained_on.isdisjoint(text.split()[0] for text in data.dev.texts)
+
+
+def test_csc_is_split_by_situation_however_it_is_worded(lay):
+    for part, ending, ratings in (("dev", "today", "34"), ("test", "at last", "334")):
+        rows = {
+            n: {
+                "text": {"context": " ".join([*WORDS[n : n + 5], ending]), "response": f"{WORDS[n]} {part}"},
+                "annotations": dict(enumerate(ratings)),
+            }
+            for n in range(0, 100, 5)
+        }
+        lay(f"csc/CSC_{part}.json", json.dumps(rows))
+    situations = [{text.split()[0] for text, _ in read(f"csc:{split}")} for split in SPLITS]
+    assert [len(split) for split in situations] == [16, 2, 2]
+    assert {(text.split()[1], label) for text, label in read("csc")} == {
+        ("dev", "sarcastic"),
+        ("test", "literal"),
+    }
+    assert all(row.context[0].startswith(row.text[:3]) for row in load_dataset("csc").examples)
+
+
+def test_saudi_irony_gets_its_emoji_back_and_can_be_balanced_within_key_words(lay):
+    labels = ['"\nليست تهكم"', '"تهكم\n"']
+    lines = [f"{n},اطقطق {word} :joy:,{labels[n % 4 > 0]}" for n, word in enumerate(WORDS)]
+    lines += [
+        f"{n},{word} والشكر :shrug:ud:female_sign:,{labels[n % 4 == 0]}" for n, word in enumerate(WORDS)
+    ]
+    lay("saudi-irony/SaudiIrony.csv", "Tweet ID,Tweets,Final Annotation", *lines, *lines[:20])
+    everything = [row for split in SPLITS for row in read(f"saudi-irony:{split}")]
+    assert len(everything) == 200
+    assert ("اطقطق bam 😂", "sarcastic") in everything
+    assert not any(":" in text or "ud" in text for text, _ in everything)
+
+    balanced = read("saudi-irony@balanced")
+    counts = Counter(("اطقطق" in text, label) for text, label in balanced)
+    assert counts[True, "sarcastic"] == counts[True, "literal"] > 10
+    assert counts[False, "sarcastic"] == counts[False, "literal"] > 10
+    assert set(balanced) < set(read("saudi-irony"))
+
+
+def test_goemotions_gets_names_that_depend_on_the_text_alone(lay):
+    lines = [
+        '"Ask ""[NAME]"" now "\t17\ta',
+        "Mixed [RELIGION]\t1,27\tb",
+        *numbered("[NAME] {word}\t27\tc", 0, 30),
+    ]
+    lay("goemotions/train.tsv", *lines)
+    lay("goemotions/dev.tsv", *reversed(lines))
+    presumed = read("goemotions@sarcasm")
+    assert presumed == read("goemotions:dev@sarcasm")[::-1]
+    assert {label for _, label in presumed} == {"literal"}
+    assert not any("[" in text for text, _ in presumed)
+    assert len({text.split()[0] for text, _ in presumed}) > 10
+    assert read("goemotions")[:2] == [(presumed[0][0], "joy"), (presumed[2][0], "neutral")]
+
+
+def test_tweeteval_loses_its_escapes_and_spare_quotes(lay):
+    lay("tweeteval-sentiment/val_text.txt", r'"It\u2019s ""fine""\u002c ok" ', '@user See you" ')
+    lay("tweeteval-sentiment/val_labels.txt", "2", "1")
+    lay("tweeteval-sentiment/test_text.txt", '"Soon" they\u2028said ')
+    lay("tweeteval-sentiment/test_labels.txt", "0")
+    assert read("tweeteval-sentiment") == [
+        ('It’s "fine", ok', "positive"),
+        ("@user See you", "neutral"),
+        ('"Soon" they\u2028said', "negative"),
+    ]
+    assert {label for _, label in read("tweeteval-sentiment@sarcasm")} == {"literal"}

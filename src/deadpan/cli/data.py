@@ -1,7 +1,7 @@
 """`deadpan data`: the public corpora."""
 
 import json
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -45,6 +45,7 @@ def show(name: str) -> None:
 
     for fact, value in _facts(find_corpus(name)).items():
         if value:
+            value = "yes" if value is True else value
             print(f"{fact.replace('_', ' '):<12}{value if isinstance(value, str) else ', '.join(value)}")
 
 
@@ -84,7 +85,11 @@ def _status(corpus: "Corpus") -> str:
     return "on request" if corpus.how_to_get else "downloadable"
 
 
-def _facts(corpus: "Corpus") -> dict[str, str | tuple[str, ...] | None]:
+def _facts(corpus: "Corpus") -> dict[str, Any]:
     described = ("name", "about", "language", "roles", "splits", "tasks", "credit", "terms", "how_to_get")
     facts = {fact: getattr(corpus, fact) for fact in described}
-    return facts | {"folder": str(corpus.folder), "status": _status(corpus)}
+    return facts | {
+        "has_context": corpus.has_context,
+        "folder": str(corpus.folder),
+        "status": _status(corpus),
+    }

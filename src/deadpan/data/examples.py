@@ -11,6 +11,7 @@ class Example:
     text: str
     label: str
     group: str | None = None
+    context: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

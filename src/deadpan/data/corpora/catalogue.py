@@ -2,7 +2,7 @@
 
 import difflib
 
-from deadpan.data.corpora import pan, readers
+from deadpan.data.corpora import conversations, ordinary, pan, readers, saudi
 from deadpan.data.corpora.corpus import Corpus
 from deadpan.errors import DeadpanError
 
@@ -97,6 +97,72 @@ _ENGLISH = [
         reader=readers.loant,
         optional_train_file="train.csv",
     ),
+    Corpus(
+        name="figlang-twitter",
+        language="English",
+        roles=("target",),
+        about="FigLang 2020: replies with their conversations, labelled by their hashtags. Other hashtags "
+        "and links mark the literal ones, and the task `untagged` removes them.",
+        credit="Ghosh, Vajpayee & Muresan 2020",
+        terms="none stated",
+        splits=("train", "test"),
+        tasks=("sarcasm", "untagged"),
+        has_context=True,
+        reader=conversations.figlang,
+        published_reader=conversations.figlang_as_published,
+    ),
+    Corpus(
+        name="figlang-reddit",
+        language="English",
+        roles=("target",),
+        about="FigLang 2020: replies with their conversations, labelled by their authors' /s.",
+        credit="Ghosh, Vajpayee & Muresan 2020, from Khodak et al. 2018",
+        terms="none stated",
+        splits=("train", "test"),
+        has_context=True,
+        reader=conversations.figlang,
+        published_reader=conversations.figlang_as_published,
+    ),
+    Corpus(
+        name="csc",
+        language="English",
+        roles=("target",),
+        about="Replies to situations, rated by their speakers and others. The splits are Deadpan's, "
+        "by situation.",
+        credit="Jang & Frassinelli 2024; as released for LeWiDi 2025",
+        terms="MIT",
+        splits=("train", "dev", "test"),
+        has_context=True,
+        reader=conversations.csc,
+        published_reader=conversations.csc_as_published,
+        published_whole=True,
+    ),
+    Corpus(
+        name="goemotions",
+        language="English",
+        roles=("auxiliary",),
+        about="Reddit comments labelled by annotators: those with one emotion of 27, or none. "
+        "The task `sarcasm` has every comment, presumed literal.",
+        credit="Demszky et al. 2020",
+        terms="Apache-2.0",
+        splits=("train", "dev", "test"),
+        tasks=("emotion", "sarcasm"),
+        reader=ordinary.goemotions,
+        published_reader=ordinary.goemotions_as_published,
+    ),
+    Corpus(
+        name="tweeteval-sentiment",
+        language="English",
+        roles=("auxiliary",),
+        about="TweetEval's validation and test tweets, labelled by annotators for sentiment. "
+        "The task `sarcasm` presumes every tweet literal.",
+        credit="Rosenthal et al. 2017; Barbieri et al. 2020",
+        terms="none beyond Twitter's",
+        splits=("train",),
+        tasks=("sentiment", "sarcasm"),
+        reader=ordinary.tweeteval,
+        published_reader=ordinary.tweeteval_as_published,
+    ),
 ]
 
 _ARABIC = [
@@ -137,6 +203,20 @@ _ARABIC = [
         tasks=("sarcasm", "rephrased", "dialect"),
         reader=readers.isarcasmeval,
         folder_name="isarcasmeval",
+    ),
+    Corpus(
+        name="saudi-irony",
+        language="Arabic",
+        roles=("target",),
+        about="Tweets found by key words and labelled by annotators. In the task `balanced`, the key words "
+        "no longer predict the label. The splits are Deadpan's.",
+        credit="AlMazrua et al. 2022",
+        terms="CC BY 4.0",
+        splits=("train", "dev", "test"),
+        tasks=("sarcasm", "balanced"),
+        reader=saudi.read,
+        published_reader=saudi.as_published,
+        published_whole=True,
     ),
     Corpus(
         name="arabic-sentiment",

@@ -29,6 +29,7 @@ class Corpus:
     terms: str
     splits: tuple[str, ...]
     tasks: tuple[str, ...] = ("sarcasm",)
+    has_context: bool = False
     reader: Reader
     # Where `reader` mends something, this reads the files with their faults, for an audit.
     published_reader: Reader | None = None
@@ -65,7 +66,7 @@ class Corpus:
                 )
         if as_published and self.published_whole and split != "train":
             raise DeadpanError(
-                f"{self.name} was published as one file, and its {split} split is Deadpan's. "
+                f"{self.name} has a {split} split of Deadpan's making, not a published one. "
                 f"Name {self.name} alone, or leave out --as-published."
             )
         reader = (self.published_reader if as_published else None) or self.reader
