@@ -34,6 +34,10 @@ def test_a_clear_tag_decides_the_label_and_never_reaches_the_model(detector, for
     assert normalise(form.format(PLAIN)) == PLAIN
 
 
+def test_a_tag_can_end_a_clause(detector):
+    assert detector.predict("Quick work /s and the box was wet")[0].tag == "/s"
+
+
 def test_a_tag_in_doubt_decides_nothing(detector):
     texts = [
         *("I am #not going", "Rain on my wedding day #irony", "#sarcasm is hard to spot", "I mean it, no /s"),

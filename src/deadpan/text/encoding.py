@@ -11,6 +11,7 @@ _SLASHES = r"(?<!\\)\\++"  # each further export doubles them
 # A lead byte of UTF-8 with a continuation byte, as Western and Arabic Windows show them; or a C1 control.
 _GARBLE = r"[\x80-\x9f]|[\xc2-\xff][^\0-\x7f]|[طظ][^\0-\x7f\u0621-\u0652]|[آأ][\xa0-\xbf]|\u064b[ں\x9d]"
 _IN_WORD = r"[^ \t\r\n]"  # not \S, since U+0085 and U+00A0 stand for bytes here
+_CUT_QUOTE = re.compile(r"â€(?:\ufffd|(?![^\0-\x7f]))")  # Windows-1252 lacks the last byte of a closing quote
 _LONGEST_WORD = 500  # characters. ftfy is slow over a page without a space.
 _EXPECTED = re.compile(
     r"[\xa0-\u017f\u0300-\u036f\u060c-\u06ff\u2000-\u2bff\ue000-\U0010ffff]|[^\0-\x7f].*[^\0-\x7f]"
@@ -20,15 +21,16 @@ _EXPECTED = re.compile(
 def _decode_again(word: re.Match[str]) -> str:
     import ftfy  # here, because few texts need it. It also registers the sloppy codecs.
 
+    garbled = _CUT_QUOTE.sub("â€\x9d", word[0])
     # ftfy does not know Arabic Windows, and passes over short words, so the clear cases come first.
     for encoding in ("sloppy-windows-1252", "latin-1", "cp1256"):
         try:
-            decoded = word[0].encode(encoding).decode()
+            decoded = garbled.encode(encoding).decode()
         except UnicodeError:
             continue
         if _EXPECTED.search(decoded):  # "CAFÉ…" decodes too, to a phonetic sign
             return decoded
-    return ftfy.fix_encoding(word[0]) if len(word[0]) <= _LONGEST_WORD else word[0]
+    return ftfy.fix_encoding(garbled) if len(garbled) <= _LONGEST_WORD else garbled
 
 
 def _from_bytes(escapes: re.Match[str]) -> str:

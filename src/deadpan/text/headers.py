@@ -1,6 +1,6 @@
 """What a platform puts around a post: who sent it and when, and whom it repeats or answers."""
 
-from deadpan.text.dates import DATE, TIME
+from deadpan.text.dates import DATE, TIME, WEEKDAY
 from deadpan.text.ekphrasis import TAGS
 from deadpan.text.references import NAME
 from deadpan.text.rewriting import rule
@@ -11,7 +11,8 @@ _DATED = rf"(?:{DATE}[,،]?(?:{_SPACE}+(?:at\ |-\ )?|T){TIME} | {TIME}[,،]?{_SP
 _STAMP = rf"(?:{_DATED}|{TIME})"
 _SENDER = r"[^:\n]{1,60}:(?!\S)"
 # Beside a bare time, only what looks like a name is one: "[2:10] the best part: this" is a post.
-_NAME = r"(?:[^\W\d][\w.'\#-]{0,31}(?:\ [^\W\da-z][\w.'-]{0,31}){0,2})"
+_NAME = rf"""(?:(?!(?:{WEEKDAY}|(?i:at|today|tonight|tomorrow))\ \d)
+    [^\W\d][\w.'\#-]{{0,31}}(?:\ [^\W\da-z][\w.'-]{{0,31}}){{0,2}})"""
 _NICK = r"<[ @+%~&]?[^\W\d][\w\[\]{}|^`.-]{0,30}>"
 # Words that people, tokenizers and ekphrasis put in angle brackets.
 _NO_NICKS = "|".join([*TAGS, "s|pad|unk|mask|sarc|sarcasm|irony|rant|sighs?|grin|groan|yawn|eyeroll|deleted"])
@@ -19,13 +20,13 @@ _NO_NICKS = "|".join([*TAGS, "s|pad|unk|mask|sarc|sarcasm|irony|rant|sighs?|grin
 _CHAT_HEADER = rf"""
     ^{_SPACE}*+(?=\S)(?:
         \[{_DATED}\]\ ?(?:{_NICK}|{_SENDER}|{_NAME}\r?$)?       # WhatsApp on iOS, Telegram, Discord's logs
-      | {_DATED}\ [-–]\ (?:{_SENDER})?                          # WhatsApp on Android
+      | (?=\d){_DATED}\ [-–]\ (?:{_SENDER})?                    # WhatsApp on Android
       | {_STAMP}\t[^\t\n]{{1,60}}\t
       | {_STAMP}\s+From\ {_SENDER}                              # Zoom
       | (?:[\[(]{_STAMP}[\])]|{_DATED}:?)\ ?{_NAME}:(?!\S)
       | [\[(]?{_STAMP}[\])]?\s*{_NICK}                          # IRC
       | [^\n\[\]]{{1,60}},\ \[{_DATED}\]:?                      # copied from Telegram
-      | [^\n—]{{1,40}}\ —\ (?:{_DATED}|{TIME}(?=\r?\n))(?=\s+\S)  # from Discord
+      | [^\n—]{{1,40}}\ —\ (?:{_DATED}|{TIME}(?=\r?\n)):?(?=\s+\S)  # from Discord
       | {_NAME}(?:,?\ {{1,2}}[\[(]{_STAMP}[\])](?::|\r?$)       # from Slack
                  | \ {{1,2}}\[{_STAMP}\]
                  | (?:\ {{1,2}}|\ [-–]\ |\r?\n){_STAMP}\r?$)(?=\s+\S)

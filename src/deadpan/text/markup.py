@@ -9,8 +9,9 @@ from deadpan.text.rewriting import Rule, rule
 # Known names only, so that `<3`, `a<b and c>d` and ekphrasis's `<time>` stay.
 _BLOCKS = "blockquote|body|br|div|h[1-6]|hr|html|li|ol|p|pre|table|tbody|td|th|thead|tr|ul"
 _INLINE = "a|abbr|b|cite|code|del|em|font|i|img|ins|mark|small|span|strike|strong|sub|sup|u|wbr"
-_ATTRIBUTES = r"""(?:\s+[\w:-]+\s*=\s*(?:"[^"<>]*"|'[^'<>]*'|[^\s<>]+))*+\s*/?"""
-_TARGET = r"""(?:https?://|www\.|mailto:|[/\#]|[\w-]+\.\w)(?:[^\s()]|\([^\s()]*\))*+(?:\ "[^"\n]*")?"""
+_VALUE = r"""\s*=\s*(?:"[^"<>]*"|'[^'<>]*'|[^\s<>]+)"""
+_ATTRIBUTES = rf"(?:\s+[\w:-]+{_VALUE}(?:\s+[\w:-]+(?:{_VALUE})?)*+)?\s*/?"
+_TARGET = r"""(?:[^\s()]|\([^\s()]*\))++(?:\ "[^"\n]*")?"""
 
 
 def _emphasis(mark: str, *, least: int = 1) -> Rule:

@@ -27,7 +27,8 @@ _LEADS_TO_A_NOUN = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _FOLLOWS_A_NOUN = re.compile(
-    r"""["']?\ (?:is|isn't|was|means?|stands|and|or|in|on|at|tags?|detection|هي|هو|من|في)\b""",
+    r"""["']?\ (?:is|isn't|was|means?|stands|tags?|detection|هي|هو)\b
+      | (?<!/s)\ (?:and|or|in|on|at|من|في)\b""",
     re.IGNORECASE | re.VERBOSE,
 )
 
