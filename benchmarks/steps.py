@@ -5,18 +5,16 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from statistics import fmean
+from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 from deadpan.data.tasks import TrainingData
-from deadpan.text.inputs import Input
-from deadpan.training.config import TrainConfig
-from deadpan.training.defaults import with_data, with_encoder, with_method, with_tuning
-from deadpan.training.encoders.build import build_encoder
-from deadpan.training.fitting import build_network, training_job
-from deadpan.training.hardware import claim_hardware
+from deadpan.training.fitting import training_job
 from deadpan.training.loop import Trainer
-from deadpan.training.plan import make_plan
-from deadpan.training.run import read_data
+from deadpan.training.resolve import training_request, training_settings
+from deadpan.training.run import Training, read_data
+from deadpan.training.workspace import open_run
 
 BERT = "google-bert/bert-base-uncased"
 TARGET, SOURCE = "loant-semeval18", "loant-ghosh"
@@ -31,17 +29,20 @@ class Run(NamedTuple):
 @contextmanager
 def deadpan_run(**settings: Any) -> Iterator[Run]:
     usual = {"data": TARGET, "encoder": BERT, "max_length": 100, "device": "cpu"}
-    config = with_method(TrainConfig.model_validate(usual | settings))
-    with claim_hardware(config) as hardware:
-        data = read_data(config)
-        config = with_data(with_tuning(config, {}), data)
-        encoder = build_encoder(config, data.tasks[0], Path())
-        config = with_encoder(config, encoder.size, encoder.tokenizer.max_length)
-        network, plan = build_network(encoder, data.tasks, config, hardware), make_plan(data.tasks, config)
-        texts = [text for task in data.tasks for text in task.train.texts[:1000]]
-        mean_tokens = sum(len(encoder.tokenizer(Input(text)).ids) for text in texts) / len(texts)
-        with training_job(network, data.tasks, plan, config) as job:
-            yield Run(Trainer(job, config, hardware), data, mean_tokens)
+    given = training_settings(usual | settings)
+    with (
+        TemporaryDirectory() as folder,
+        open_run(given, Path(folder, "model"), resume=False, overwrite=False) as run,
+    ):
+        request, (_, hardware, workspace) = training_request(given), run
+        training = Training(request, read_data(request), hardware, workspace)
+        tasks, network, resolved = training.data.tasks, training.network, training.settings
+        lengths = [
+            len(network.encoder.tokenizer(each).ids) for task in tasks for each in task.train.inputs[:1000]
+        ]
+        plan = training.plan(tasks)
+        with training_job(network, tasks, plan, resolved.method, resolved.heads, resolved.selection) as job:
+            yield Run(Trainer(job, resolved.loop, hardware), training.data, fmean(lengths))
 
 
 if __name__ == "__main__":

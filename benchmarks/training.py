@@ -64,7 +64,9 @@ def _authors_loant(data: TrainingData) -> Callable[[int], None]:
 def loant() -> dict[str, Any]:
     with ExitStack() as stack:
         runs = {
-            precision: stack.enter_context(deadpan_run(source=SOURCE, batch_size=PAIRS, precision=precision))
+            precision: stack.enter_context(
+                deadpan_run(method="loant", source=SOURCE, batch_size=PAIRS, precision=precision)
+            )
             for precision in dict.fromkeys(["fp32", NATIVE])
         }
         rivals = {precision: run.trainer.step for precision, run in runs.items()}
@@ -158,5 +160,5 @@ def paper_batch() -> dict[str, Any]:
     ways = {"accumulate=8": {"accumulate": 8}, "checkpointing=true": {"checkpointing": True}}
     return {
         "precision": NATIVE,
-        "peak_mb": {name: _peak_mb(batch_size=128, **way) for name, way in ways.items()},
+        "peak_mb": {name: _peak_mb(method="loant", batch_size=128, **way) for name, way in ways.items()},
     }

@@ -56,7 +56,12 @@ def encoder(tmp_path_factory):
 def model(tmp_path_factory, files, encoder):
     """The folder of a detector that has learnt the invented posts, and their topics. Do not change it."""
     out = tmp_path_factory.mktemp("trained") / "model"
-    data = {"source": files / "source.csv", "aux": files / "topic.csv", "dev": files / "dev.csv"}
+    data = {
+        "method": "loant",
+        "source": files / "source.csv",
+        "aux": files / "topic.csv",
+        "dev": files / "dev.csv",
+    }
     deadpan.train(files / "target.csv", out, encoder=encoder, **data, **tiny.LEARNS | {"max_steps": 150})
     return out
 

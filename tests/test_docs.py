@@ -3,7 +3,10 @@ import re
 import pytest
 
 from benchmarks.figures import PAGES, refreshed
-from deadpan.training.config import DistillConfig, PretrainConfig, TrainConfig
+from deadpan.training import pretrain
+from deadpan.training.distillation import run as distill
+from deadpan.training.methods import METHODS, find_method
+from deadpan.training.settings import Stages
 
 
 def read(path):
@@ -27,5 +30,6 @@ def test_links_lead_somewhere(page):
 
 def test_every_setting_is_documented():
     page = next(page for page in PAGES if page.name == "settings.md")
-    settings = {name for kind in (TrainConfig, PretrainConfig, DistillConfig) for name in kind.model_fields}
+    groups = [Stages, *distill.GROUPS, *pretrain.GROUPS, *map(find_method, METHODS)]
+    settings = {name for kind in groups for name, field in kind.model_fields.items() if not field.exclude}
     assert not settings - set(re.findall(r"`(\w+)`", read(page)))

@@ -7,7 +7,6 @@ from statistics import fmean
 from benchmarks.figures.style import score, table
 from benchmarks.results import RESULTS
 from deadpan.studies import sections
-from deadpan.studies.cells import Result
 from deadpan.studies.folder import StudyFolder, dev_score
 from deadpan.studies.papers import find_study
 from deadpan.studies.report import Findings
@@ -16,7 +15,7 @@ from deadpan.studies.study import Settings
 
 @cache
 def findings(name: str) -> Findings:
-    return Findings.of(find_study(name, "cpu"), StudyFolder(RESULTS / "studies" / name))
+    return Findings.of(find_study(name, "cpu"), StudyFolder(RESULTS / "studies" / name, takes_earlier=True))
 
 
 def claims() -> str:
@@ -46,17 +45,17 @@ def arabic() -> str:
 def recipes() -> str:
     rows = []
     for each, found in findings("recipes").tables:
-        for name, standing in found.items():
+        for name, system_results in found.items():
             chosen = name == each.reference
-            test = sections.spread(standing.score(each.metric)) if standing.runs else "unrun"
+            test = sections.spread(system_results.score(each.metric)) if system_results.runs else "unrun"
             rows.append(
                 [
                     f"{each.title}, {sections.TITLES[each.metric]}" if name == next(iter(found)) else "",
                     f"**{name}**" if chosen else name,
-                    score("auc", standing.dev) if standing.runs else "",
+                    score("auc", system_results.dev) if system_results.runs else "",
                     f"**{test}**" if chosen else test,
-                    score("f1", standing.system.published or 0) * chosen,
-                    f"{standing.first.result.seconds / 60:.0f} min" if standing.runs else "",
+                    score("f1", system_results.system.published or 0) * chosen,
+                    f"{system_results.first.result.seconds / 60:.0f} min" if system_results.runs else "",
                 ]
             )
     return table(["Target", "Candidate", "Dev AUC", "Test", "Published", "Training"], rows)
@@ -68,7 +67,7 @@ def trial_means() -> dict[str, list[tuple[Settings, float]]]:
     tuned = [system for each, _ in study.tables for system in each.systems if not system.tuned_under]
     for system in tuned:
         for number, cell in enumerate(system.trial_cells()):
-            scores[system.name, number].append(dev_score(Result.read(study.folder.file(cell))) or 0.0)
+            scores[system.name, number].append(dev_score(study.folder.result(cell)) or 0.0)
     return {
         system.name: [
             (trial, fmean(scores[system.name, number])) for number, trial in enumerate(system.trials)

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from deadpan.data.tasks import prepare
+from deadpan.training.resolve import training_request, training_settings
+from deadpan.training.run import read_data
 from tests.tiny import write_csv
 
 SAMPLE = Path(__file__).parents[1] / "formats" / "audit-v1.json"
@@ -284,9 +285,13 @@ def test_training_is_quiet_about_what_does_not_reach_the_model(caplog, form):
 def test_training_warns_once_of_each_sarcasm_task_that_leaks(caplog):
     prepare(
         table("t.csv", plant(posts(), "{} #zorblat", every=2)),
-        sources=[table("s.csv", plant(posts(seed=1), "{} https://example.org", label="0"))],
-        auxiliaries=[table("x.csv", plant(posts(seed=2), "{} football"))],
+        source=[table("s.csv", plant(posts(seed=1), "{} https://example.org", label="0"))],
+        aux=[table("x.csv", plant(posts(seed=2), "{} football"))],
     )
     target, source = (record.message for record in caplog.records if record.levelname == "WARNING")
     assert all(part in target for part in ("t.csv", "zorblat", "deadpan audit"))
     assert all(part in source for part in ("s.csv", "'0' rows"))
+
+
+def prepare(data, **settings):
+    read_data(training_request(training_settings({"data": data, **settings})))

@@ -8,8 +8,8 @@ from collections import Counter
 import pytest
 
 from deadpan.data.datasets import ReadOptions, load_dataset, stream_texts
-from deadpan.data.tasks import prepare
 from deadpan.errors import DeadpanError
+from tests.preparing import prepare
 
 WORDS = ["".join(letters) for letters in itertools.product("bdfgk", "aeiou", "lmnp")]
 SPLITS = ("train", "dev", "test")
@@ -56,7 +56,7 @@ def test_ghosh_trains_without_its_hashtags_or_its_own_test_texts(lay):
     lay("ghosh/Train_v1.txt", *numbered('TrainSen\t{label}\t"so {word} #sarcasm', 0, 30))
     lay("ghosh/Test_v1.txt", *numbered('TrainSen\t{label}\t"so {word}', 20, 30))
     data = prepare("ghosh")
-    assert sorted(data.tasks[0].train.texts + data.dev.texts) == numbered('"so {word}', 0, 20)
+    assert sorted(data.tasks[0].train.texts + data.tasks[0].dev.texts) == numbered('"so {word}', 0, 20)
     assert data.test is None
 
 
@@ -76,11 +76,11 @@ def test_loant_ptacek_trains_on_dev_and_test_until_it_has_a_training_file(lay):
     lay_split("dev", 0, 20)
     lay_split("test", 20, 40)
     data = prepare("loant-ptacek")
-    assert (len(data.tasks[0].train.texts), len(data.dev.texts)) == (36, 4)
+    assert (len(data.tasks[0].train.texts), len(data.tasks[0].dev.texts)) == (36, 4)
 
     lay_split("train", 40, 60)
     data = prepare("loant-ptacek")
-    assert (data.tasks[0].train.texts, data.dev.texts) == (WORDS[40:60], WORDS[:20])
+    assert (data.tasks[0].train.texts, data.tasks[0].dev.texts) == (WORDS[40:60], WORDS[:20])
 
 
 def test_a_rephrase_is_a_literal_text_that_stays_with_its_original(lay):
@@ -95,7 +95,7 @@ def test_a_rephrase_is_a_literal_text_that_stays_with_its_original(lay):
     as_auxiliary = prepare("isarcasmeval", auxiliaries=["isarcasmeval@rephrased"])
     for data in (as_target, as_auxiliary):
         trained_on = {text.split()[1] for task in data.tasks for text in task.train.texts}
-        assert trained_on.isdisjoint(text.split()[1] for text in data.dev.texts)
+        assert trained_on.isdisjoint(text.split()[1] for text in data.tasks[0].dev.texts)
 
 
 def test_arabic_isarcasmeval_has_dialects(lay):
@@ -111,7 +111,7 @@ def test_idat_has_fixed_splits_of_distinct_texts(lay):
     train, dev, test = (read(f"idat:{split}") for split in SPLITS)
     assert (len(train), len(dev), len(test), len({*train, *dev, *test})) == (82, 8, 10, 100)
     assert ("سطر\nbal", "literal") in train + dev + test
-    assert prepare("idat", seed=1).dev == prepare("idat", seed=2).dev
+    assert prepare("idat", seed=1).tasks[0].dev == prepare("idat", seed=2).tasks[0].dev
 
 
 def test_arsarcasm_is_its_own_auxiliary_task(lay):
@@ -219,7 +219,7 @@ def test_figlang_keeps_a_conversation_on_one_side(lay):
     lay_figlang(lay, "reddit", "test", ("Unseen", 1, ["Elsewhere"]))
     data = prepare("figlang-reddit")
     trained_on = {text.split()[0] for text in data.tasks[0].train.texts}
-    assert trained_on.isdisjoint(text.split()[0] for text in data.dev.texts)
+    assert trained_on.isdisjoint(text.split()[0] for text in data.tasks[0].dev.texts)
 
 
 def test_csc_is_split_by_situation_however_it_is_worded(lay):

@@ -5,9 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from deadpan.data.datasets import ReadOptions
-from deadpan.data.tasks import prepare
 from deadpan.errors import DeadpanError
+from tests.preparing import prepare
 
 TEXTS = [
     " ".join(words)
@@ -39,9 +38,13 @@ def test_twenty_rows_are_enough():
     data = prepare(table("t.csv", rows(0, 20, ["Sarcastic", "plain"])))
     (target,) = data.tasks
     assert (target.name, target.role, target.labels.names) == ("target", "target", ("plain", "Sarcastic"))
-    assert sorted(data.dev.classes) == [0, 1]
+    assert sorted(data.tasks[0].dev.classes) == [0, 1]
     classes = dict(
-        zip(target.train.texts + data.dev.texts, target.train.classes + data.dev.classes, strict=True)
+        zip(
+            target.train.texts + data.tasks[0].dev.texts,
+            target.train.classes + data.tasks[0].dev.classes,
+            strict=True,
+        )
     )
     assert classes == dict(rows(0, 20, [1, 0]))
     assert (data.test, data.arabic_share, data.normaliser.fold) == (None, 0, False)
@@ -54,8 +57,9 @@ def test_a_text_stays_in_the_first_of_test_dev_target_and_sources():
         dev=table("dev.csv", rows(6, 20)),
         sources=[table("a.csv", rows(0, 50)), table("b.csv", rows(0, 60))],
         auxiliaries=[table("c.csv", rows(0, 60, "xyz")), table("d.csv", rows(0, 60, "pq"))],
+        aux_dev_rows=0,
     )
-    assert data.dev.texts == TEXTS[10:20]
+    assert data.tasks[0].dev.texts == TEXTS[10:20]
     assert [(task.name, task.role, task.train.texts) for task in data.tasks] == [
         ("target", "target", TEXTS[20:40]),
         ("a", "source", TEXTS[40:50]),
@@ -75,7 +79,7 @@ def test_texts_are_normalised_and_what_was_dropped_is_said(caplog):
 
 def test_dev_depends_on_the_seed_but_not_on_row_order_or_sources():
     def dev(target, **options):
-        return sorted(text.lower() for text in prepare(target, **options).dev.texts)
+        return sorted(text.lower() for text in prepare(target, **options).tasks[0].dev.texts)
 
     target = table("t.csv", rows(0, 100))
     prepared = table("s.csv", [(f"{text.lower()} <repeated>", label) for text, label in rows(50, 150)])
@@ -88,13 +92,13 @@ def test_test_labels_change_nothing():
     target = table("t.csv", rows(0, 40))
     first = prepare(target, test=table("test.csv", rows(30, 50) + rows(30, 34, "10")))
     second = prepare(target, test=table("test.csv", rows(30, 50, "10") + rows(30, 34, "10")))
-    assert (first.tasks, first.dev_fingerprint) == (second.tasks, second.dev_fingerprint)
+    assert (first.tasks, first.fingerprints["(dev)"]) == (second.tasks, second.fingerprints["(dev)"])
 
 
 def test_the_fingerprint_follows_the_labels():
     dev = table("dev.csv", rows(20, 24))
     first, second = (prepare(table("t.csv", rows(0, 20, labels)), dev=dev) for labels in ("01", "10"))
-    assert first.tasks[0].fingerprint != second.tasks[0].fingerprint
+    assert first.fingerprints["target"] != second.fingerprints["target"]
 
 
 def test_an_ekphrasis_source_folds_every_text_unless_the_settings_decide(caplog):
@@ -123,21 +127,21 @@ def test_only_the_target_needs_a_clear_positive_class():
 
 
 def test_column_options_bind_target_and_dev_but_other_files_only_where_present():
-    options = ReadOptions(text_column="said", label_column="verdict")
+    options = {"text_column": "said", "label_column": "verdict"}
     target = table("t.csv", rows(0, 20), header=("said", "verdict"))
     usual = table("usual.csv", rows(20, 30))
     named = table("named.csv", rows(30, 40), header=("Said", "Verdict"))
-    data = prepare(target, sources=[usual, named], options=options)
+    data = prepare(target, sources=[usual, named], **options)
     assert [task.train.texts for task in data.tasks[1:]] == [TEXTS[20:30], TEXTS[30:40]]
     with pytest.raises(DeadpanError, match=r"usual\.csv has no column 'said'"):
-        prepare(target, dev=usual, options=options)
+        prepare(target, dev=usual, **options)
 
 
 def test_dev_follows_the_targets_column():
     header = ("text", "label", "tone")
     table("t.csv", [(text, "x", label) for text, label in rows(0, 20)], header)
     dev = table("dev.csv", [(text, "x", label) for text, label in rows(20, 24)], header)
-    assert prepare("t.csv@tone", dev=dev).dev.classes == [0, 1, 0, 1]
+    assert prepare("t.csv@tone", dev=dev).tasks[0].dev.classes == [0, 1, 0, 1]
 
 
 def test_task_names_are_short_and_unique():
@@ -166,11 +170,6 @@ def test_data_that_cannot_train_is_refused(target, others, message):
     sources = [specs.pop("sources")] if "sources" in specs else []
     with pytest.raises(DeadpanError, match=message):
         prepare(table("t.csv", target), sources=sources, **specs)
-
-
-def test_an_unknown_normaliser_setting_is_named():
-    with pytest.raises(DeadpanError, match="'lower'"):
-        prepare(table("t.csv", rows(0, 20)), normaliser={"lower": True})
 
 
 def test_a_stray_third_label_is_pointed_out(tmp_path, caplog):

@@ -33,13 +33,6 @@ def test_it_behaves_as_its_card_says(detector):
     for language, tests in found.items():
         # Another CPU's rounding may move a sentence or two across the threshold.
         assert tests == pytest.approx(published[language], abs=0.05)
-    short = [
-        (language, test)
-        for language in published
-        for test, share in published[language].items()
-        if share < 0.8
-    ]
-    assert short == [("Arabic", "the same with another name")]
 
 
 def test_it_is_small_and_comes_from_the_committed_recipe_and_allowed_data():

@@ -13,10 +13,11 @@ import pytest
 
 from deadpan.studies.cells import Cell, Result
 from deadpan.studies.compare import comparison
+from deadpan.studies.folder import StudyFolder
 from deadpan.studies.papers import find_study
 from deadpan.studies.trials import trials_for
-from deadpan.training.config import TrainConfig, validated
-from deadpan.training.defaults import with_method
+from deadpan.training.methods.base import Method
+from deadpan.training.resolve import training_request, training_settings
 from tests import tiny
 
 METHODS = ["single", "sequential", "mtl", "mtl-lo", "ant", "ant-maml", "loant"]
@@ -179,7 +180,7 @@ def test_every_cell_of_a_reproduction_is_a_valid_run_and_shows_as_unrun(cli, nam
     systems = [system for table in find_study(name, size).tables for system in table.systems]
     for system in systems:
         for cell in system.trial_cells() + system.seed_cells({}):
-            with_method(validated(TrainConfig, cell.settings))
+            training_request(training_settings(cell.settings))
     printed = cli("reproduce", name, "--size", size, "--out", tmp_path, "--report-only").out
     assert printed.count("| unrun |") == len(systems)
     assert {"loant": "46.4", "arabic": "84.3", "recipes": "70.5"}[name] in printed
@@ -193,3 +194,26 @@ def test_a_version_1_result_opens_and_a_newer_one_is_refused(cli, tmp_path, monk
     (file,) = Path("study-v1/cells").iterdir()
     file.write_text(json.dumps({"format_version": 2}))
     assert "Upgrade" in cli(*command).err
+
+
+def test_a_changed_default_meets_no_old_cell_but_the_report_still_opens(
+    cli, arguments, study, tmp_path, monkeypatch
+):
+    def unfinished(folder):
+        given = {"data": arguments[1], "source": arguments[3], "encoder": arguments[5], "max_steps": 8}
+        planned = comparison(given | {"batch_size": 8, "check_every": 4}, ["loant"], seeds=2, trials=2)
+        return [cell.name for cell in StudyFolder(folder).ready(planned)]
+
+    assert unfinished(study) == []
+    monkeypatch.setattr(Method, "usual_rate", staticmethod(lambda width: 5e-4))
+    assert len(unfinished(study)) == 4  # the trials, on which the seeds wait
+    printed = cli(*arguments, shutil.copytree(study, tmp_path / "copy"), "--report-only").out
+    assert "| loant | 2 of 2 |" in printed
+    assert "before today's defaults" in printed
+
+
+def test_a_folder_that_holds_only_its_report_is_a_study(cli, tmp_path):
+    command = ["reproduce", "arabic", "--out", tmp_path, "--report-only"]
+    assert cli(*command).status == 0
+    (tmp_path / "cells").rmdir()  # as git leaves it
+    assert cli(*command).status == 0

@@ -1,5 +1,6 @@
 """The settings that neither paper has."""
 
+import itertools
 import json
 import logging
 import re
@@ -8,6 +9,7 @@ import pytest
 import torch
 from safetensors.torch import load_file
 
+from deadpan.data.similar import find_originals
 from deadpan.training.loop import Trainer
 from tests import tiny
 
@@ -96,22 +98,6 @@ def test_the_recorded_time_includes_the_steps_before_a_stop(train, tmp_path, mon
     assert json.loads((tmp_path / "model/deadpan.json").read_bytes())["provenance"]["training_seconds"] == 12
 
 
-@pytest.mark.parametrize(
-    ("given", "rate", "reversal"),
-    [
-        ({}, 1e-3, 0.21),
-        ({"freeze_layers": 1}, 1.7e-3, 0.21),
-        ({"freeze_layers": 1, "rate_factor": 1, "reversal": 1}, 1e-3, 1),
-    ],
-)
-def test_a_method_has_its_own_defaults_and_a_higher_rate_only_over_frozen_layers(
-    train, files, tmp_path, given, rate, reversal
-):
-    train(method="ant", source=files / "source.csv", quantise=False, **given)
-    config = json.loads((tmp_path / "model/deadpan.json").read_bytes())["provenance"]["config"]
-    assert (config["learning_rate"], config["reversal"]) == pytest.approx((rate, reversal))
-
-
 def test_a_run_that_was_stopped_under_other_defaults_resumes_under_them(train, files, tmp_path, stop_at):
     settings = {
         "source": files / "source.csv",
@@ -120,9 +106,18 @@ def test_a_run_that_was_stopped_under_other_defaults_resumes_under_them(train, f
         "check_every": 2,
         "quantise": False,
     }
-    earlier = {"look_ahead": 10, "reversal": 1, "source_weight": 1, "rate_factor": 1}
+    earlier = {"method": "loant", "look_ahead": 10, "reversal": 1, "source_weight": 1, "rate_factor": 2}
     train("whole", **settings, **earlier)
     with stop_at(3):
         train("resumed", **settings, **earlier)
     train("resumed", resume=True, **settings)
     torch.testing.assert_close(heads(tmp_path / "whole"), heads(tmp_path / "resumed"), atol=0, rtol=0)
+
+
+def test_which_near_copies_go_does_not_depend_on_the_order_of_the_rows():
+    words = [f"w{number}" for number in range(40)]
+    chain = [
+        " ".join(words[start : start + 20]) for start in range(0, 8, 2)
+    ]  # each is near its neighbours alone
+    for order in itertools.permutations(chain):
+        assert find_originals([*order, "quite another text of six words"]) == [0, 0, 0, 0, 4]

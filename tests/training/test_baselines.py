@@ -9,11 +9,9 @@ from sklearn.svm import LinearSVC
 from tokenizers import Tokenizer
 
 from deadpan import DeadpanError
-from deadpan.text.inputs import Input
+from deadpan.model.detector import model_of
 from deadpan.text.tokens import Tokens
 from deadpan.training.encoders.recurrent import DenseLstm, IntraAttention, Recurrent, _states
-from deadpan.training.encoders.svm import TfidfSvm
-from deadpan.training.encoders.words import word_tokenizer
 from tests import tiny
 
 TEXTS = [Tokens(ids, [0] * len(ids)) for ids in [[3, 4, 5, 6, 7], [8, 9], [4], [5, 5, 2]]]
@@ -70,12 +68,15 @@ def test_intra_attention_scores_only_pairs_of_distinct_real_words(factors):
 
 
 @pytest.mark.parametrize("rows", [tiny.posts(80), tiny.topics(80)])
-def test_the_svm_gives_scikit_learns_margins(rows):
+def test_the_svm_gives_scikit_learns_margins(train, tmp_path, rows):
     texts = [f"{text} {text[3:]}" for text, _ in rows]  # with repeated words
-    classes = np.unique([label for _, label in rows], return_inverse=True)[1]
-    tokenize, vocabulary = word_tokenizer(texts[:60], 1000, 64)
-    svm = TfidfSvm(tokenize, len(vocabulary), classes.max() + 1)
-    svm.fit([tokenize(Input(text)) for text in texts[:60]], classes[:60], balance=False, seed=0)
+    rows = [(text, label) for text, (_, label) in zip(texts, rows, strict=True)]
+    files = {
+        "data": tiny.write_csv(tmp_path / "a.csv", rows[:60]),
+        "dev": tiny.write_csv(tmp_path / "b.csv", rows[60:]),
+    }
+    model = model_of(train(method="svm", encoder=None, balance=False, quantise=False, **files))
+    classes = [model.head().labels.index(label) for _, label in rows]
 
     def features(text):
         words = text.split()
@@ -84,7 +85,7 @@ def test_the_svm_gives_scikit_learns_margins(rows):
     tfidf = TfidfVectorizer(analyzer=features).fit(texts[:60])
     reference = LinearSVC(C=0.5, random_state=0).fit(tfidf.transform(texts[:60]), classes[:60])
     expected = reference.decision_function(tfidf.transform(texts[60:])).reshape(20, -1)
-    found = svm([tokenize(Input(text)) for text in texts[60:]]).detach()
+    (found,) = model.logits([model.read(text) for text in texts[60:]])
     np.testing.assert_allclose(found[:, -expected.shape[1] :], expected, atol=1e-3)
 
 

@@ -10,9 +10,9 @@ from deadpan import DeadpanError, Detector
 from deadpan.data.corpora.corpus import Corpus
 from deadpan.data.examples import Example
 from deadpan.data.labels import LabelSet
+from deadpan.data.preparation import prepare
+from deadpan.data.settings import StudentData
 from deadpan.model.saved import SavedModel
-from deadpan.training.config import DistillConfig, validated
-from deadpan.training.distillation.lessons import read_lessons
 from deadpan.training.distillation.teachers import Teachers
 from deadpan.training.distillation.vocabulary import choose_tokens, with_tokens
 from tests import tiny
@@ -74,7 +74,7 @@ def test_a_text_goes_to_the_teacher_of_its_language_with_the_threshold_at_a_half
 
     english = Detector.load(model)
     both = (margin(english, texts[2]) + margin(arabic, texts[2])) / 2
-    found = Teachers([str(model), str(tmp_path / "ar")], "cpu").probabilities(texts, tmp_path / "scores")
+    found = Teachers([str(model), str(tmp_path / "ar")]).probabilities(texts, tmp_path / "scores")
     expected = [margin(english, texts[0]), margin(arabic, texts[1]), both]
     assert np.log(found[:, 1] / found[:, 0]) == pytest.approx(expected, abs=1e-3)
 
@@ -94,7 +94,7 @@ def test_mistakes_get_one_message(distill, options, words):
 
 
 def lessons(**settings):
-    return read_lessons(validated(DistillConfig, settings), LabelSet(("literal", "sarcastic"), True))
+    return prepare(StudentData(**settings), LabelSet(("literal", "sarcastic"), True)).tasks
 
 
 def test_dev_test_and_excluded_texts_are_in_no_lesson(tmp_path, monkeypatch):
@@ -105,9 +105,11 @@ def test_dev_test_and_excluded_texts_are_in_no_lesson(tmp_path, monkeypatch):
     )
     (tmp_path / "all.txt").write_text("\n".join(text.upper() for text, _ in rows))
     (tmp_path / "later.txt").write_text("\n".join(text for text, _ in rows[:50]))
-    found = lessons(data="ghosh:train", unlabelled=tmp_path / "all.txt", exclude=tmp_path / "later.txt")
-    assert len(found.dev.texts) == 10
-    seen = sorted(text.lower() for text in found.texts + found.dev.texts)
+    target, unlabelled = lessons(
+        data="ghosh:train", unlabelled=tmp_path / "all.txt", exclude=tmp_path / "later.txt"
+    )
+    assert len(target.dev.texts) == 10
+    seen = sorted(text.lower() for text in target.train.texts + unlabelled.train.texts + target.dev.texts)
     assert seen == sorted(text for text, _ in rows[50:150] + rows[250:])
 
 
@@ -115,10 +117,10 @@ def test_the_first_file_needs_the_named_columns_and_the_others_use_them_where_th
     rows = tiny.posts(60, opening="our", labels="12")
     own = tiny.write_csv(tmp_path / "own.csv", rows, header=("remark", "gold"))
     named = {"text_column": "remark", "label_column": "gold", "positive_label": "2"}
-    found = lessons(data=[own, files / "source.csv"], unlabelled=files / "dev.csv", **named)
-    classes = dict(zip(found.labelled.texts, found.labelled.classes, strict=True))
+    target, unlabelled = lessons(data=[own, files / "source.csv"], unlabelled=files / "dev.csv", **named)
+    classes = dict(zip(target.train.texts, target.train.classes, strict=True))
     assert {(label, classes[text]) for text, label in rows if text in classes} == {("1", 0), ("2", 1)}
-    assert (len(found.labelled.texts) + len(found.dev.texts), len(found.unlabelled)) == (360, 100)
+    assert (len(target.train.texts) + len(target.dev.texts), len(unlabelled.train.texts)) == (360, 100)
     with pytest.raises(DeadpanError, match="gold"):
         lessons(data=files / "source.csv", label_column="gold")
 

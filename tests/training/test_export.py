@@ -11,10 +11,11 @@ from safetensors.numpy import load_file
 from safetensors.torch import save_file
 
 from deadpan import DeadpanError
+from deadpan.model.runtime import Runtime
 from deadpan.text.inputs import Input
 from deadpan.training import run
-from deadpan.training.encoders import build
 from deadpan.training.export import agreement, folder
+from deadpan.training.methods import base
 from tests import tiny
 
 DEV = [text for text, _ in tiny.posts(400)[300:]]
@@ -27,10 +28,10 @@ def trained(train, files, monkeypatch):
     def both(**settings):
         scores = []
 
-        def watching(out, network, data, calibration, *others, **options):
+        def watching(out, network, data, on_dev, *others, **options):
             ids = [network.encoder.tokenizer(Input(data.normaliser(text))) for text in DEV]
-            scores.append(calibration.probabilities(network.score(ids, exact=True).numpy())[:, 1])
-            folder.write_model(out, network, data, calibration, *others, **options)
+            scores.append(on_dev[0].calibration.probabilities(network.score(ids, exact=True).numpy())[:, 1])
+            folder.write_model(out, network, data, on_dev, *others, **options)
 
         monkeypatch.setattr(run, "write_model", watching)
         return train(dev=files / "dev.csv", **tiny.LEARNS | settings), scores[0]
@@ -65,7 +66,7 @@ def test_without_quantising_the_scores_are_the_trained_ones(trained, tmp_path, h
 
 
 def test_weights_that_are_not_contiguous_are_exported(trained, monkeypatch):
-    original = build.load_pretrained
+    original = base.load_pretrained
 
     def transposed(*arguments):
         pretrained = original(*arguments)
@@ -73,7 +74,7 @@ def test_weights_that_are_not_contiguous_are_exported(trained, monkeypatch):
             weight.data = weight.data.T.contiguous().T if weight.ndim == 2 else weight.data
         return pretrained
 
-    monkeypatch.setattr(build, "load_pretrained", transposed)
+    monkeypatch.setattr(base, "load_pretrained", transposed)
     detector, expected = trained(quantise=False)
     assert expected.std() > 0.2
     np.testing.assert_allclose(scores_of(detector), expected, atol=1e-4)
@@ -136,3 +137,25 @@ def test_a_decoder_and_half_an_encoder_are_refused(train, tmp_path):
     save_file({"embeddings.LayerNorm.bias": torch.zeros(32)}, partial / "model.safetensors")
     with pytest.raises(DeadpanError, match="has no weights for"):
         train(encoder=partial)
+
+
+def test_an_auxiliary_head_is_calibrated_on_rows_of_its_own(train, tmp_path):
+    """Its labels are noise, four to one, and four steps leave its raw probabilities near a half."""
+    rows = [(text, "ab"[row % 5 == 0]) for row, (text, _) in enumerate(tiny.posts(400, opening="our"))]
+    detector = train(aux=tiny.write_csv(tmp_path / "noise.csv", rows))
+    found = [each.auxiliary["noise"].probabilities["a"] for each in detector.predict(DEV, tasks="noise")]
+    assert np.mean(found) == pytest.approx(0.8, abs=0.08)
+
+
+def test_int8_that_spoils_only_an_auxiliary_head_is_not_kept(train, files, tmp_path, monkeypatch):
+    run_graph = Runtime.run
+
+    def spoiling(self, *arguments):
+        outputs = run_graph(self, *arguments)
+        if len(outputs) > 1 and list(tmp_path.glob(".*/int8.onnx")):
+            outputs[1][:, 0] += 1e3
+        return outputs
+
+    monkeypatch.setattr(Runtime, "run", spoiling)
+    train(aux=files / "topic.csv", **tiny.LEARNS)
+    assert [graph["precision"] for graph in saved(tmp_path)["graphs"]] == ["float32"]

@@ -9,17 +9,18 @@ import torch
 from deadpan.data.labels import LabelSet
 from deadpan.data.tasks import Split, Task
 from deadpan.text.tokens import Tokens
-from deadpan.training.batch import Batch
+from deadpan.training.batch import Batch, Part
 from deadpan.training.encoders.base import Encoder
 from deadpan.training.hardware import Hardware
-from deadpan.training.methods import METHODS
-from deadpan.training.methods.terms import Strengths
+from deadpan.training.methods import find_method
 from deadpan.training.network import Network
+from deadpan.training.settings import HeadSettings
 
 TOKENS = np.array([0, 1, 2, 3, 4, 1])
 CLASSES = np.array([0, 1, 1, 0, 1, 0])
 TASKS = np.array([0, 0, 0, 1, 1, 1])
-REVERSAL = 0.7
+PROGRESS = 0.15
+REVERSAL = 0.7 * np.tanh(5 * PROGRESS)  # the paper's 2 / (1 + exp(-10 p)) - 1
 
 
 class Toy(Encoder):
@@ -38,27 +39,31 @@ class Toy(Encoder):
 def make_network(dropout=0.0):
     torch.manual_seed(0)
     labels = LabelSet(("no", "yes"), True)
-    tasks = [Task(role, role, labels, Split([], []), "") for role in ("target", "source")]
-    network = Network(
-        Toy(), tasks, shared_private=True, dropout=dropout, hardware=Hardware(torch.device("cpu"))
-    )
+    tasks = [Task(role, role, labels, Split()) for role in ("target", "source")]
+    network = Network(Toy(), tasks, HeadSettings(dropout=dropout), Hardware(torch.device("cpu")))
     for weight in network.parameters():
         torch.nn.init.normal_(weight, std=0.8)
     return network.double()
 
 
 def make_batch(rows=range(6)):
-    rows = list(rows)
-    sizes = {task: int((TASKS[rows] == task).sum()) for task in (0, 1)}
-    texts = [Tokens([token], [0]) for token in TOKENS[rows].tolist()]
-    return Batch(texts, torch.tensor(CLASSES[rows]), torch.tensor(TASKS[rows]), {0: "t", 1: "s"}, sizes)
+    def part(task):
+        own = [row for row in rows if TASKS[row] == task]
+        texts = [Tokens([token], [0]) for token in TOKENS[own].tolist()]
+        return Part(task, "ts"[task], texts, torch.tensor(CLASSES[own]), len(own))
+
+    return Batch([part(0), part(1)])
+
+
+def losses(method, network, batch, look_ahead):
+    return find_method(method)(reversal=0.7, look_ahead=look_ahead).losses(network, batch, PROGRESS)
 
 
 def run(method, look_ahead=0.0, *, network=None, batches=None, only=None):
     """The gradients, terms and gauges of one step."""
     network, values = network or make_network(), {}
     for batch in batches or [make_batch()]:
-        for terms, gauges in METHODS[method].objective(network, batch, Strengths(REVERSAL, look_ahead)):
+        for terms, gauges in losses(method, network, batch, look_ahead):
             sum(term for name, term in terms.items() if only in (None, name)).backward()
             values |= {name: value.item() for name, value in {**terms, **gauges}.items()}
     zero = torch.zeros_like
@@ -181,7 +186,7 @@ def test_ant_maml_takes_the_task_gradient_at_the_moved_weights():
 def test_ant_maml_restores_the_weights_exactly(interrupted):
     network = make_network()
     with suppress(KeyboardInterrupt):
-        for terms, _ in METHODS["ant-maml"].objective(network, make_batch(), Strengths(REVERSAL, 1e6)):
+        for terms, _ in losses("ant-maml", network, make_batch(), 1e6):
             if "t" in terms:
                 assert not np.allclose(network.encoder.table.detach(), W["encoder.table"])
                 if interrupted:
@@ -201,7 +206,7 @@ def test_the_encoder_runs_once_for_each_text(method, passes):
 @pytest.mark.parametrize("method", ["loant", "mtl-lo", "ant-maml"])
 def test_the_inner_gradient_leaves_nothing_in_grad(method):
     network = make_network()
-    list(METHODS[method].objective(network, make_batch(), Strengths(REVERSAL, 0.4)))
+    list(losses(method, network, make_batch(), 0.4))
     assert [name for name, weight in network.named_parameters() if weight.grad is not None] == []
 
 
@@ -224,7 +229,7 @@ def test_the_pieces_of_a_batch_add_up_to_the_whole(method):
 def test_every_piece_of_a_balanced_batch_has_each_task_and_class():
     batch = make_batch([0, 1, 0, 1, 3, 4, 3, 4])
     for piece in (batch.piece(index, 2) for index in range(2)):
-        assert (piece.tasks.tolist(), piece.classes.tolist()) == ([0, 0, 1, 1], [0, 1, 0, 1])
+        assert [(part.task, part.labels.tolist()) for part in piece.parts] == [(0, [0, 1]), (1, [0, 1])]
 
 
 @pytest.mark.parametrize("method", ["mtl", "mtl-lo", "ant", "loant", "ant-maml"])

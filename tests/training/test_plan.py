@@ -1,26 +1,26 @@
-import math
 from collections import Counter
 
 import pytest
 
 from deadpan.data.labels import LabelSet
 from deadpan.data.tasks import Split, Task
-from deadpan.training.config import TrainConfig
+from deadpan.text.inputs import Input
+from deadpan.training.methods import find_method
 from deadpan.training.plan import make_plan
-from deadpan.training.schedules import reversal_scale
+from deadpan.training.settings import Sampling
 
 
 def task(role, rows):
     classes = [int(row % 10 == 0) for row in range(rows)]
-    return Task(role, role, LabelSet(("a", "b"), True), Split([""] * rows, classes), "")
+    return Task(role, role, LabelSet(("a", "b"), True), Split([Input("")] * rows, classes))
 
 
 TARGET, SOURCE = task("target", 100), task("source", 1000)
 AUXILIARIES = [task("auxiliary", 400), task("auxiliary", 1600)]
 
 
-def plan(tasks, **settings):
-    return make_plan(tasks, TrainConfig(batch_size=10, **settings))
+def plan(tasks, method="mtl", **settings):
+    return make_plan(tasks, find_method(method)(), Sampling(batch_size=10, **settings))
 
 
 def shares(steps):
@@ -98,10 +98,6 @@ def test_max_steps_is_the_length_of_the_schedule(length):
     assert scales[: peak + 1] == pytest.approx([*(step / peak for step in range(1, peak + 1)), 1])
     assert scales[peak + (length - peak) // 3] == pytest.approx(0.75)
     assert 0 < scales[-1] < 0.002
-
-
-def test_the_reversal_schedule_is_a_tanh():
-    assert [reversal_scale(p / 10) for p in range(11)] == pytest.approx([math.tanh(p / 2) for p in range(11)])
 
 
 def test_a_finish_is_on_the_target_alone():

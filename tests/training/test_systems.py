@@ -3,14 +3,14 @@
 import re
 import shlex
 from pathlib import Path
-from typing import get_args
 
 import pytest
 
 from deadpan import Detector
 from deadpan.data.corpora.corpus import Corpus
 from deadpan.data.datasets import Example
-from deadpan.training.config import MethodName, PretrainConfig, TrainConfig, preset_names
+from deadpan.training.config import preset_names
+from deadpan.training.methods import METHODS
 from tests import tiny
 
 DOCS = Path(__file__).parents[2] / "docs" / "reference"
@@ -33,7 +33,7 @@ def invented_corpora(monkeypatch):
 
 def test_the_table_has_every_method_and_preset():
     named = {name for command in COMMANDS for name in re.findall(r"--(?:method|preset) (\S+)", command)}
-    assert named == {*get_args(MethodName), *preset_names()}
+    assert named == {*METHODS, *preset_names()}
 
 
 @pytest.mark.parametrize("command", COMMANDS)
@@ -56,9 +56,3 @@ def test_a_system_trains_saves_reloads_and_predicts(cli, encoder, tmp_path, comm
     short, long, other = Detector.load(tmp_path / "model").predict(["great", "oh great " * 99, tiny.LITERAL])
     assert {short.label, long.label, other.label} <= {"literal", "sarcastic"}
     assert len({short.score, long.score, other.score}) == 3
-
-
-@pytest.mark.parametrize("config", [TrainConfig, PretrainConfig])
-def test_the_docs_list_every_setting(config):
-    page = (DOCS / "settings.md").read_text(encoding="utf-8")
-    assert [name for name in config.model_fields if f"`{name}`" not in page] == []

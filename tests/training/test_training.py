@@ -11,8 +11,9 @@ from safetensors.torch import load_file
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from deadpan import DeadpanError
-from deadpan.training import defaults, fitting, hardware
+from deadpan.training import fitting, hardware
 from deadpan.training.loop import Trainer
+from deadpan.training.methods.base import Method
 from tests import tiny
 
 
@@ -29,13 +30,13 @@ def assert_same_weights(one, other):
 
 
 def script_dev_auc(monkeypatch, values):
-    original = fitting.judge
+    original = fitting.calibrate_on_dev
 
     def scripted(*arguments):
-        calibration, metrics = original(*arguments)
-        return calibration, metrics | {"auc": next(values)}
+        found = original(*arguments)
+        return found._replace(metrics=found.metrics | {"auc": next(values)})
 
-    monkeypatch.setattr(fitting, "judge", scripted)
+    monkeypatch.setattr(fitting, "calibrate_on_dev", scripted)
 
 
 def test_labels_keep_their_names_and_meanings(train, tmp_path):
@@ -148,7 +149,7 @@ def test_a_later_choice_outdates_what_went_with_the_earlier_one(train, files, tm
         max_steps=None,
     )
     config = manifest(tmp_path / "model")["provenance"]["config"]
-    assert (config["max_steps"], config["look_ahead"]) == (None, 4.2e-5)
+    assert (config["max_steps"], config["look_ahead"]) == (None, 0.01)
 
 
 def test_the_default_encoder_suits_the_language(train, tmp_path, monkeypatch):
@@ -158,7 +159,7 @@ def test_the_default_encoder_suits_the_language(train, tmp_path, monkeypatch):
         asked.append(name)
         raise DeadpanError("not downloaded")
 
-    monkeypatch.setattr("deadpan.training.encoders.build.load_pretrained", refuse)
+    monkeypatch.setattr("deadpan.training.methods.base.load_pretrained", refuse)
     arabic = [(f"يا سلام على الزحمة رقم {number}", number % 2) for number in range(40)]
     for rows in (tiny.posts(40, labels=(0, 1)), arabic, tiny.posts(200, labels=(0, 1)) + arabic):
         with pytest.raises(DeadpanError, match="not downloaded"):
@@ -167,7 +168,7 @@ def test_the_default_encoder_suits_the_language(train, tmp_path, monkeypatch):
 
 
 def test_the_default_learning_rate_suits_the_size():
-    assert [defaults.learning_rate_for(size) for size in (384, 768, 1024)] == [1e-4, 3e-5, 1.8e-5]
+    assert [Method.usual_rate(size) for size in (384, 768, 1024)] == [1e-4, 3e-5, 1.8e-5]
 
 
 @pytest.mark.parametrize(
@@ -183,7 +184,9 @@ def test_bf16_is_used_only_where_the_cpu_has_it(monkeypatch, features, precision
 def test_every_precision_learns(train, files, device, precision):
     if device == "cuda" and not torch.cuda.is_available():
         pytest.skip("no GPU")
-    detector = train(source=files / "source.csv", device=device, precision=precision, **tiny.LEARNS)
+    detector = train(
+        method="loant", source=files / "source.csv", device=device, precision=precision, **tiny.LEARNS
+    )
     assert [each.label for each in detector.predict([tiny.SARCASTIC, tiny.LITERAL])] == [
         "sarcastic",
         "literal",
@@ -218,9 +221,9 @@ def test_a_refit_adds_dev_runs_as_long_as_dev_chose_and_keeps_the_calibration(
 ):
     seen, original = [], fitting.training_job
 
-    def watching(network, tasks, plan, config, **options):
+    def watching(network, tasks, plan, *others, **options):
         seen.append((len(tasks[0].train.texts), len(plan), options["stop"]))
-        return original(network, tasks, plan, config, **options)
+        return original(network, tasks, plan, *others, **options)
 
     settings = {"dev": files / "dev.csv", "max_steps": None, "epochs": 1, "batch_size": 30}
     train("plain", **settings)
@@ -245,7 +248,7 @@ def test_an_auxiliary_batch_changes_no_other_tasks_head(train, files, tmp_path, 
 
     monkeypatch.setattr(Trainer, "step", watching)
     mood = tiny.write_csv(tmp_path / "mood.csv", tiny.posts(300, opening="our", labels=("glad", "cross")))
-    train(source=files / "source.csv", aux=[files / "topic.csv", mood], max_steps=10)
+    train(method="loant", source=files / "source.csv", aux=[files / "topic.csv", mood], max_steps=10)
     assert set(moves) == {
         frozenset({"encoder", "shared", "heads.0", "heads.1", "discriminator"}),
         frozenset({"encoder", "heads.2"}),
@@ -267,7 +270,7 @@ def test_a_task_of_weight_zero_teaches_nothing(train, files, tmp_path):
 @pytest.mark.parametrize(
     ("job", "settings"),
     [
-        ("train", {}),
+        ("train", {"method": "loant"}),
         ("train", {"method": "sequential", "source_share": 0.3}),
         ("train", {"freeze_layers": 1, "precision": "fp32"}),
         ("refit", {"refit": True}),
@@ -325,7 +328,7 @@ def test_a_loss_that_is_not_finite_stops_the_run_and_keeps_the_checkpoint(
     with monkeypatch.context() as patch:
         patch.setattr(Trainer, "gradients", spoiling)
         with pytest.raises(DeadpanError, match="At step 4, loss/source is nan"):
-            train(source=files / "source.csv")
+            train(method="loant", source=files / "source.csv")
     assert train(source=files / "source.csv", resume=True).predict("fine")[0].score > 0
 
 

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
 from deadpan.cli import settings as shared
 from deadpan.cli.options import Encoding, LabelColumn, PositiveLabel, TextColumn
@@ -10,6 +10,7 @@ from deadpan.errors import needs_extra
 
 
 def distill(
+    context: Context,
     out: shared.Out,
     data: Annotated[list[str] | None, Argument(help="Labelled files or corpora.")] = None,
     teachers: Annotated[
@@ -40,26 +41,6 @@ def distill(
     overwrite: shared.Overwrite = False,
 ) -> None:
     """Teach a small, fast detector what one or more larger ones know."""
-    from deadpan.training.config import DistillConfig, validated
-
-    options = {
-        "data": data or None,
-        "teachers": teachers or None,
-        "unlabelled": unlabelled or None,
-        "encoder": encoder,
-        "layers": layers,
-        "vocabulary": vocabulary,
-        "compact": compact or None,
-        "text_column": text_column,
-        "label_column": label_column,
-        "positive_label": positive_label,
-        "encoding": encoding,
-        "epochs": epochs,
-        "max_steps": max_steps,
-        "seed": seed,
-        "device": device,
-    }
-    resolved = validated(DistillConfig, shared.gathered(config, assignments, options))
     with needs_extra("train"):
         from deadpan.training.distillation.run import distill
-    distill(resolved, out, resume=resume, overwrite=overwrite)
+    shared.report_on(distill(shared.given(context), out, resume=resume, overwrite=overwrite), out)

@@ -3,11 +3,14 @@
 import tomllib
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
 from deadpan.errors import DeadpanError
+
+if TYPE_CHECKING:
+    from deadpan.data.examples import Dataset
 
 Out = Annotated[Path, Option("--out", metavar="DIR", help="The folder to write.")]
 Target = Annotated[
@@ -53,21 +56,34 @@ ConfigFile = Annotated[
 ]
 Assignments = Annotated[
     list[str] | None,
-    Option("--set", metavar="NAME=VALUE", help="Any setting of docs/settings.md, such as look_ahead=0.5."),
+    Option(
+        "--set",
+        metavar="NAME=VALUE",
+        help="Any setting of docs/reference/settings.md, such as look_ahead=0.5.",
+    ),
 ]
 Resume = Annotated[bool, Option("--resume", help="Go on from the last checkpoint of a stopped run.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace an earlier result or stopped run.")]
 
 
-def gathered(
-    config: Path | None, assignments: Sequence[str] | None, options: dict[str, Any]
-) -> dict[str, Any]:
-    from deadpan.training.config import merged, read_toml
+def given(context: Context, *others: str) -> dict[str, Any]:
+    """A command's settings. Its parameters are named after them, but for these and the `others`."""
+    from deadpan.training.config import gathered
 
-    return merged(read_toml(config) if config else {}, *assigned(assignments), options)
+    found = context.params
+    options = {
+        name: value
+        for name, value in found.items()
+        if name not in ("out", "config", "preset", "assignments", "resume", "overwrite", *others)
+        and value is not False
+        and value not in ((), [])
+    }
+    return gathered(
+        *_assigned(found["assignments"]), options, config=found["config"], preset=found.get("preset")
+    )
 
 
-def assigned(assignments: Sequence[str] | None) -> list[dict[str, Any]]:
+def _assigned(assignments: Sequence[str] | None) -> list[dict[str, Any]]:
     """A list, table or quoted value is TOML. Any other stays text until its setting's type converts it."""
     layers = []
     for assignment in assignments or []:
@@ -85,3 +101,11 @@ def assigned(assignments: Sequence[str] | None) -> list[dict[str, Any]]:
             setting = {part: setting}
         layers.append(setting)
     return layers
+
+
+def report_on(test_set: "Dataset | None", model: Path) -> None:
+    from deadpan.evaluation.report import evaluate
+    from deadpan.model.saved import SavedModel
+
+    if test_set:
+        print(evaluate(SavedModel(model), test_set).render())

@@ -5,7 +5,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
 from deadpan.cli import settings as shared
 from deadpan.cli.options import Encoding, LabelColumn, PositiveLabel, TextColumn
@@ -25,6 +25,7 @@ class Size(StrEnum):
 
 
 def compare(
+    context: Context,
     out: shared.Out,
     data: shared.Target = None,
     source: shared.Sources = None,
@@ -60,23 +61,7 @@ def compare(
     with needs_extra("train"):
         from deadpan.studies.compare import comparison
 
-    options = {
-        "data": data,
-        "source": source or None,
-        "aux": aux or None,
-        "encoder": encoder,
-        "dev": dev,
-        "test": test,
-        "text_column": text_column,
-        "label_column": label_column,
-        "positive_label": positive_label,
-        "encoding": encoding,
-        "epochs": epochs,
-        "max_steps": max_steps,
-        "freeze_layers": freeze_layers,
-        "device": device,
-    }
-    settings = shared.gathered(config, assignments, options)
+    settings = shared.given(context, "methods", "seeds", "trials", "report_only")
     names = [name.strip() for each in methods or [] for name in each.split(",")]
     _conduct(comparison(settings, names, seeds=seeds, trials=trials), out, report_only)
 
@@ -99,7 +84,7 @@ def _conduct(study: "Study", out: Path, report_only: bool) -> None:
         from deadpan.studies.report import write_report
         from deadpan.studies.runner import run_study
 
-    folder = StudyFolder(out)
+    folder = StudyFolder(out, takes_earlier=report_only)
     if not report_only:
         run_study(study, folder)
     print(write_report(study, folder), end="")

@@ -3,23 +3,26 @@
 import json
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
 from deadpan.cli import settings as shared
 from deadpan.cli.options import Encoding, LabelColumn, PositiveLabel, TextColumn
 from deadpan.errors import needs_extra
-
-_METHODS = "single, sequential, mtl, mtl-lo, ant, ant-maml, loant; svm, lstm, dense-lstm, siarn, miarn, gru"
+from deadpan.training.methods import METHODS
 
 
 def train(
+    context: Context,
     out: shared.Out,
     data: shared.Target = None,
     source: shared.Sources = None,
     aux: shared.Auxiliaries = None,
     method: Annotated[
         str | None,
-        Option(metavar="NAME", help=f"{_METHODS}. By default loant with a source, else mtl or single."),
+        Option(
+            metavar="NAME",
+            help=", ".join(METHODS) + ". By default sequential with a source, else mtl or single.",
+        ),
     ] = None,
     encoder: shared.EncoderName = None,
     dev: shared.Dev = None,
@@ -49,40 +52,16 @@ def train(
     overwrite: shared.Overwrite = False,
 ) -> None:
     """Train a detector on labelled texts, and save it."""
-    from deadpan.evaluation.report import evaluate
-    from deadpan.model.saved import SavedModel
-    from deadpan.training.api import train_config
-    from deadpan.training.config import merged
-
-    options = {
-        "data": data,
-        "source": source or None,
-        "aux": aux or None,
-        "method": method,
-        "encoder": encoder,
-        "dev": dev,
-        "test": test,
-        "text_column": text_column,
-        "label_column": label_column,
-        "positive_label": positive_label,
-        "encoding": encoding,
-        "epochs": epochs,
-        "max_steps": max_steps,
-        "batch_size": batch_size,
-        "learning_rate": learning_rate,
-        "freeze_layers": freeze_layers,
-        "refit": refit or None,
-        "seed": seed,
-        "device": device,
-    }
-    resolved = train_config(merged(*shared.assigned(assignments), options), config=config, preset=preset)
     with needs_extra("train"):
+        from deadpan.training.resolve import training_settings
         from deadpan.training.run import run
-    if test_set := run(resolved, out, resume=resume, overwrite=overwrite):
-        print(evaluate(SavedModel(out), test_set).render())
+    shared.report_on(
+        run(training_settings(shared.given(context)), out, resume=resume, overwrite=overwrite), out
+    )
 
 
 def pretrain(
+    context: Context,
     out: shared.Out,
     data: Annotated[
         list[str] | None, Argument(help="Files or corpora of texts. They need no labels.")
@@ -105,25 +84,9 @@ def pretrain(
     overwrite: shared.Overwrite = False,
 ) -> None:
     """Adapt an encoder to unlabelled texts by further masked-LM training."""
-    from deadpan.training.config import PretrainConfig, validated
-
-    options = {
-        "data": data or None,
-        "encoder": encoder,
-        "min_words": min_words,
-        "text_column": text_column,
-        "encoding": encoding,
-        "epochs": epochs,
-        "max_steps": max_steps,
-        "batch_size": batch_size,
-        "learning_rate": learning_rate,
-        "seed": seed,
-        "device": device,
-    }
-    resolved = validated(PretrainConfig, shared.gathered(config, assignments, options))
     with needs_extra("train"):
         from deadpan.training.pretrain import pretrain
-    if losses := pretrain(resolved, out, resume=resume, overwrite=overwrite):
+    if losses := pretrain(shared.given(context), out, resume=resume, overwrite=overwrite):
         print(json.dumps({"held_out_loss": losses}))
 
 

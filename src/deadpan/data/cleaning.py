@@ -4,13 +4,12 @@ import logging
 from collections.abc import Mapping, Sequence
 from functools import cache
 
-from pydantic import ValidationError
-
 from deadpan.data.examples import Dataset, Example
 from deadpan.data.similar import find_originals
 from deadpan.data.splits import drop_duplicates
 from deadpan.errors import DeadpanError
 from deadpan.text.ekphrasis import is_ekphrasis
+from deadpan.text.inputs import Input
 from deadpan.text.normaliser import Normaliser, duplicate_key
 
 log = logging.getLogger(__name__)
@@ -25,14 +24,7 @@ def choose_normaliser(overrides: Mapping[str, object], datasets: Sequence[Datase
             "to match, so that format gives away no class or domain; the normaliser's `fold` setting decides."
         )
         overrides = {**overrides, "fold": True}
-    try:
-        return Normaliser.model_validate(dict(overrides))
-    except ValidationError as error:
-        problem = error.errors()[0]
-        raise DeadpanError(
-            f"The normaliser setting {problem['loc'][0]!r} is wrong: {problem['msg']}. "
-            f"The settings are {', '.join(Normaliser.model_fields)}."
-        ) from error
+    return Normaliser.model_validate(dict(overrides))
 
 
 class Cleaner:
@@ -43,6 +35,7 @@ class Cleaner:
         self._drops_near_copies = drop_near_copies
         self._normalise = cache(normaliser.__call__)
         self._key = cache(duplicate_key)
+        self.raw: dict[Input, Input] = {}  # from each cleaned input back to one that gave it
 
     def keys_of(self, datasets: Sequence[Dataset]) -> set[str]:
         """The duplicate keys of these raw texts."""
@@ -63,6 +56,7 @@ class Cleaner:
         rows = [
             Example(self._normalise(row.text), row.label, row.group or row.text) for row in dataset.examples
         ]
+        self.raw |= {row.input: raw.input for row, raw in zip(rows, dataset.examples, strict=True)}
         filled = [row for row in rows if row.text]
         unseen = [row for row in filled if self._key(row.text) not in taken and row.group not in taken_groups]
         unlike = self._unlike(unseen, held_out) if self._drops_near_copies else unseen

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from deadpan.text.inputs import Input
+
 
 @dataclass(frozen=True, slots=True)
 class Example:
@@ -12,6 +14,10 @@ class Example:
     label: str
     group: str | None = None
     context: tuple[str, ...] = ()
+
+    @property
+    def input(self) -> Input:
+        return Input(self.text, self.context)
 
 
 @dataclass(frozen=True)

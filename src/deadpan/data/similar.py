@@ -22,17 +22,25 @@ _WORD = re.compile(r"[^\W_]+")
 def find_originals(normalised: Sequence[str]) -> list[int]:
     """For each text, the index of the earliest that it is linked to by near copies, or else its own."""
     words = [frozenset(_WORD.findall(drop_masks(text).casefold())) for text in normalised]
-    rows = [row for row, each in enumerate(words) if len(each) >= _FEWEST_WORDS]
-    originals = list(range(len(words)))
-    for later, earlier in _candidates([words[row] for row in rows]) if rows else ():
-        later, earlier = rows[later], rows[earlier]
-        if earlier < originals[later]:
-            shared = len(words[later] & words[earlier])
-            if shared >= LEAST_SHARED * (len(words[later]) + len(words[earlier]) - shared):
-                originals[later] = earlier
-    for row, original in enumerate(originals):
-        originals[row] = originals[original]
-    return originals
+    # In an order of their own, so that the rows' order decides neither who is compared nor who is linked.
+    rows = sorted(
+        (row for row, each in enumerate(words) if len(each) >= _FEWEST_WORDS), key=normalised.__getitem__
+    )
+    links = list(range(len(words)))
+
+    def original(row: int) -> int:
+        while links[row] != row:
+            links[row] = row = links[links[row]]
+        return row
+
+    for pair in _candidates([words[row] for row in rows]) if rows else ():
+        one, other = (rows[each] for each in pair)
+        first, second = sorted([original(one), original(other)])
+        if first != second and len(words[one] & words[other]) >= LEAST_SHARED * len(
+            words[one] | words[other]
+        ):
+            links[second] = first
+    return [original(row) for row in range(len(words))]
 
 
 def _candidates(words: Sequence[frozenset[str]]) -> Iterator[tuple[int, int]]:

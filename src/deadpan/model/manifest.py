@@ -1,4 +1,4 @@
-"""`deadpan.json`: what a model folder holds and what its outputs mean. See docs/model-format.md."""
+"""`deadpan.json`: what a model folder holds and what its outputs mean. See docs/reference/model-format.md."""
 
 import json
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""A cell is one training run of a study, and its result is one small file. See docs/studies.md."""
+"""A cell is one training run of a study, and its result is one small file. See docs/guides/evaluation.md."""
 
 import hashlib
 import json
@@ -18,6 +18,7 @@ from deadpan.atomic import whole_file
 from deadpan.data.specs import CorpusSpec, FileSpec, parse_spec
 from deadpan.errors import DeadpanError
 from deadpan.evaluation.metrics import Answers
+from deadpan.training.resolve import Facts, training_request, training_settings
 
 FORMAT_VERSION = 1
 _DATA_SETTINGS = ("data", "source", "aux", "dev", "test", "exclude")
@@ -34,17 +35,37 @@ class Cell:
 
     @cached_property
     def name(self) -> str:
-        """It follows from the settings and the contents of the files that they name."""
-        digest = hashlib.sha256(json.dumps(_identity(self.settings), sort_keys=True).encode()).hexdigest()
+        """It follows from the given settings and the contents of the files that they name."""
         part = f"seed{self.settings['seed']}" if self.tested else "trial"
-        return f"{re.sub('[^a-z0-9]+', '-', self.system.lower()).strip('-')}-{part}-{digest[:10]}"
+        system = re.sub("[^a-z0-9]+", "-", self.system.lower()).strip("-")
+        return f"{system}-{part}-{_hash(_identity(self.settings))}"
 
     @property
     def command(self) -> str:
         """The command that trains the same model, and saves it."""
-        others = {name: each for name, each in self.settings.items() if name not in ("data", "cache")}
+        data = np.atleast_1d(self.settings["data"]).tolist()
+        left_out = ["cache", *["data"] * (len(data) == 1)]
+        others = {name: each for name, each in self.settings.items() if name not in left_out}
         options = [word for name, each in _flat(others).items() for word in ("--set", f"{name}={each}")]
-        return shlex.join(["deadpan", "train", self.settings["data"], *options, "--out", "model"])
+        return shlex.join(["deadpan", "train", *data * (len(data) == 1), *options, "--out", "model"])
+
+    def file_name(self, result: "Result") -> str:
+        """The resolved settings count too, so a run under other defaults has a file of its own."""
+        return f"{self.name}-{_hash(result.provenance['config'])}.json"
+
+    def is_current(self, result: "Result") -> bool:
+        """Whether today's defaults resolve to the settings that it ran with. Early cells cannot tell."""
+        if "facts" not in result.provenance:
+            return False
+        request = training_request(training_settings(dict(self.settings)))
+        now, then = request.resolve(Facts(**result.provenance["facts"])).flat(), result.provenance["config"]
+        # What is given is in the name already, and by content where it is a path.
+        given = self.settings.keys() - {"normaliser"}
+        return all(now[name] == then[name] for name in now.keys() & then.keys() - given)
+
+
+def _hash(settings: Mapping[str, Any]) -> str:
+    return hashlib.sha256(json.dumps(settings, sort_keys=True).encode()).hexdigest()[:10]
 
 
 def _flat(settings: Mapping[str, Any], prefix: str = "") -> dict[str, str]:

@@ -1,4 +1,4 @@
-"""What a table's finished cells show: each system's standing, the differences, and verdicts in words."""
+"""What a table's finished cells show: each system's results, the differences, and verdicts in words."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -32,7 +32,7 @@ class Run:
 
 
 @dataclass(frozen=True)
-class Standing:
+class SystemResults:
     """`trial` is what tuning chose. `runs` are those that gave scores, by seed."""
 
     system: System
@@ -51,7 +51,7 @@ class Standing:
     def first(self) -> Run:
         return next(iter(self.runs.values()))
 
-    def lead(self, other: "Standing", metric: str, split: SplitName = "test") -> Estimate | None:
+    def lead(self, other: "SystemResults", metric: str, split: SplitName = "test") -> Estimate | None:
         """Paired by row and by seed. None without a seed that both have run on the same rows."""
         pairs = [(run, other.runs[seed]) for seed, run in self.runs.items() if seed in other.runs]
         if not pairs or any(getattr(a, split).truth != getattr(b, split).truth for a, b in pairs):
@@ -59,13 +59,13 @@ class Standing:
         return estimate(np.array([a.draws[split][metric] - b.draws[split][metric] for a, b in pairs]))
 
 
-def standings(table: Table, folder: StudyFolder) -> dict[str, Standing]:
+def results_by_system(table: Table, folder: StudyFolder) -> dict[str, SystemResults]:
     found = {}
     for system in table.systems:
         trial = folder.winner(system)
         results = list(filter(None, map(folder.result, [] if trial is None else system.seed_cells(trial))))
         runs = {each.seed: Run(each, each.dev, each.test) for each in results if each.dev and each.test}
-        found[system.name] = Standing(system, trial, runs, len(results) - len(runs))
+        found[system.name] = SystemResults(system, trial, runs, len(results) - len(runs))
     return found
 
 

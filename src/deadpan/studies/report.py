@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from deadpan.atomic import whole_file
 from deadpan.studies import markup, plots, sections
 from deadpan.studies.divergence import MEASURE, count_words, divergences
-from deadpan.studies.findings import standings
-from deadpan.studies.folder import StudyFolder
+from deadpan.studies.findings import results_by_system
+from deadpan.studies.folder import READING, StudyFolder
 from deadpan.studies.study import Study, Table
 
 
@@ -15,15 +15,17 @@ from deadpan.studies.study import Study, Table
 class Findings:
     study: Study
     folder: StudyFolder
-    tables: list[tuple[Table, sections.Standings]]
+    tables: list[tuple[Table, sections.ResultsBySystem]]
 
     @classmethod
     def of(cls, study: Study, folder: StudyFolder) -> "Findings":
-        return cls(study, folder, [(table, standings(table, folder)) for table in study.tables])
+        return cls(study, folder, [(table, results_by_system(table, folder)) for table in study.tables])
 
     def paragraphs(self, heading: str, pictures: Mapping[str, str]) -> Iterator[str | None]:
         """`pictures` holds the file to show after each table, by the table's title."""
-        yield "\n".join(f"- {markup.plain(note)}" for note in self.study.notes)
+        earlier = "Some runs are from before today's defaults. Their cells hold the settings that they had."
+        notes = [*self.study.notes, *[earlier] * self.folder.has_taken_earlier]
+        yield "\n".join(f"- {markup.plain(note)}" for note in notes)
         for table, found in self.tables:
             yield f"{heading} {markup.plain(table.title)}"
             yield sections.scores(table, found)
@@ -57,7 +59,7 @@ def write_report(study: Study, folder: StudyFolder) -> str:
     curves = dict(findings.curves())
     names = {title: f"curves-{number}.png" for number, title in enumerate(curves, 1)}
     pictures = {names[title]: picture for title, picture in curves.items()}
-    parts = [f"# {markup.plain(study.title)}", sections.READING, sections.claims(findings.tables)]
+    parts = [f"# {markup.plain(study.title)}", READING, sections.claims(findings.tables)]
     parts += findings.paragraphs("##", names)
     if gains := findings.gains():
         pictures["divergence.png"] = gains

@@ -70,7 +70,7 @@ def _in_process(
         with needs_extra("train"):
             from deadpan.studies.worker import run_cell
         with suppress(Timeout), FileLock(folder.work / f"{cell.name}.lock", timeout=-1 if wait else 0):
-            if not folder.file(cell).exists():
+            if not folder.result(cell):
                 run_cell(cell, folder)
     except (DeadpanError, OSError) as error:
         message = str(error)

@@ -9,41 +9,35 @@ from deadpan.data.labels import LabelSet
 from deadpan.evaluation.floor import find_floor
 from deadpan.studies import markup
 from deadpan.studies.estimates import Estimate
-from deadpan.studies.findings import Standing, claim_verdict, verdict
+from deadpan.studies.findings import SystemResults, claim_verdict, verdict
 from deadpan.studies.folder import StudyFolder, dev_score
 from deadpan.studies.study import Settings, Table
 
-Standings = Mapping[str, Standing]
+ResultsBySystem = Mapping[str, SystemResults]
 
 TITLES = {"f1": "F1", "macro_f1": "Macro F1", "auc": "AUC", "accuracy": "Accuracy"}
-READING = (
-    "Scores are means over seeds on the test rows, out of 100. Brackets are 95% intervals over both seeds "
-    "and rows; with one seed they cover the rows alone. Differences are paired by row and seed. Settings, "
-    "checkpoints and thresholds were chosen on dev. Time is the median of training alone, and memory the "
-    "peak."
-)
 
 
-def scores(table: Table, found: Standings) -> str:
+def scores(table: Table, found: ResultsBySystem) -> str:
     reference, title = found[table.reference], TITLES[table.metric]
     second = "f1" if table.metric == "auc" else "auc"
     rows = []
-    for name, standing in found.items():
-        system, results = standing.system, [run.result for run in standing.runs.values()]
+    for name, system_results in found.items():
+        system, results = system_results.system, [run.result for run in system_results.runs.values()]
         seeds = f"{len(results)} of {system.seeds}" + (
-            f"; {standing.diverged} diverged" if standing.diverged else ""
+            f"; {system_results.diverged} diverged" if system_results.diverged else ""
         )
         published = _points(system.published)
         if not results:
-            rows.append([name, seeds, "failed" if standing.diverged else "unrun", published])
+            rows.append([name, seeds, "failed" if system_results.diverged else "unrun", published])
             continue
-        lead = None if standing is reference else standing.lead(reference, table.metric)
+        lead = None if system_results is reference else system_results.lead(reference, table.metric)
         peak = max(result.peak_mb or 0 for result in results)
         rows.append(
             [
-                *(name, seeds, spread(standing.score(table.metric)), published),
+                *(name, seeds, spread(system_results.score(table.metric)), published),
                 *((spread(lead, "+"), verdict(lead, len(found) - 1)) if lead else ("", "")),
-                *(spread(standing.score(second)), _points(standing.dev)),
+                *(spread(system_results.score(second)), _points(system_results.dev)),
                 f"{median(result.seconds for result in results):,.0f} s",
                 f"{peak / 1000:.1f} GB" if peak else "",
             ]
@@ -52,7 +46,7 @@ def scores(table: Table, found: Standings) -> str:
     return markup.table([*header, f"Dev {TITLES[_chosen_by(table)]}", "Time", "Memory"], rows)
 
 
-def floor(table: Table, ran: Sequence[Standing]) -> str:
+def floor(table: Table, ran: Sequence[SystemResults]) -> str:
     run = ran[0].first
     labels = LabelSet(tuple(run.result.labels), run.result.has_positive)
     constant = find_floor(run.test.answers(has_positive=labels.has_positive), labels)
@@ -68,12 +62,12 @@ def floor(table: Table, ran: Sequence[Standing]) -> str:
     )
 
 
-def recommendation(table: Table, found: Standings) -> Iterator[str]:
+def recommendation(table: Table, found: ResultsBySystem) -> Iterator[str]:
     """From dev alone. A lead that is within noise does not pay for a more complicated method."""
     ran = [each for each in found.values() if each.runs]
     reference, metric = found[table.reference], _chosen_by(table)
 
-    def paired(each: Standing) -> float:
+    def paired(each: SystemResults) -> float:
         """Its dev score without the luck of having run fewer seeds than the reference."""
         lead = each.lead(reference, metric, "dev")
         return reference.dev + lead.value if lead else each.dev
@@ -93,20 +87,26 @@ def recommendation(table: Table, found: Standings) -> Iterator[str]:
     yield markup.code_block(choice.system.seed_cells(choice.trial or {})[0].command)
 
 
-def tuning(table: Table, found: Standings, folder: StudyFolder) -> str | None:
+def tuning(table: Table, found: ResultsBySystem, folder: StudyFolder) -> str | None:
     """Each trial's dev score. Systems that were tuned in another table are listed there."""
     rows = []
-    for name, standing in found.items():
-        system = standing.system
+    for name, system_results in found.items():
+        system = system_results.system
         results = [] if system.tuned_under else [folder.result(cell) for cell in system.trial_cells()]
         if any(results):
             shown = ["unrun" if each is None else _points(dev_score(each)) or "diverged" for each in results]
-            rows.append([name, ", ".join(shown), "" if standing.trial is None else _changes(standing.trial)])
+            rows.append(
+                [
+                    name,
+                    ", ".join(shown),
+                    "" if system_results.trial is None else _changes(system_results.trial),
+                ]
+            )
     header = ["System", f"Dev {TITLES[_chosen_by(table)]} of each trial", "Chosen"]
     return markup.table(header, rows) if rows else None
 
 
-def claims(tables: Sequence[tuple[Table, Standings]]) -> str | None:
+def claims(tables: Sequence[tuple[Table, ResultsBySystem]]) -> str | None:
     rows = []
     for table, found in tables:
         for claim in table.claims:
@@ -116,7 +116,7 @@ def claims(tables: Sequence[tuple[Table, Standings]]) -> str | None:
     return markup.table(["Claim", "On", "Published", "Here", "Verdict"], rows) if rows else None
 
 
-def machines(ran: Sequence[Standing]) -> str:
+def machines(ran: Sequence[SystemResults]) -> str:
     results = [run.result for each in ran for run in each.runs.values()]
     used = {
         f"{each.hardware['gpu'] or each.hardware['cpu']} (threads: {each.hardware['threads']}) "

@@ -10,57 +10,64 @@ import torch
 
 from deadpan.arrays import Floats
 from deadpan.data.labels import match_labels
-from deadpan.data.tasks import TrainingData
 from deadpan.model.calibration import Calibration
 from deadpan.studies.cells import HARDWARE_SETTINGS, Cell, Result, Scores
 from deadpan.studies.folder import StudyFolder
-from deadpan.training.config import TrainConfig, validated
-from deadpan.training.defaults import with_method
-from deadpan.training.hardware import Hardware, claim_hardware, describe_machine, library_versions
+from deadpan.text.inputs import Input
+from deadpan.training.hardware import Hardware, describe_machine, library_versions
 from deadpan.training.loop import Diverged
-from deadpan.training.run import Trained, exact_logits, fit_detector, read_data
-from deadpan.training.workspace import Workspace
+from deadpan.training.resolve import training_request, training_settings
+from deadpan.training.run import Training, read_data
+from deadpan.training.workspace import open_run
 
 
 def run_cell(cell: Cell, folder: StudyFolder) -> None:
     cache = {"cache": folder.work / "cache"} if cell.settings.get("freeze_layers") else {}
-    config = with_method(validated(TrainConfig, cache | dict(cell.settings)))
-    workspace = Workspace(folder.work / cell.name, resume=True, overwrite=False)
-    with claim_hardware(config) as hardware:
-        data, started = read_data(config), monotonic()
+    given = training_settings(cache | dict(cell.settings))
+    with open_run(given, folder.work / cell.name, resume=True, overwrite=False) as (
+        given,
+        hardware,
+        workspace,
+    ):
+        request = training_request(given)
+        training, started = Training(request, read_data(request), hardware, workspace), monotonic()
         try:
-            outcome = _outcome(fit_detector(config, data, hardware, workspace), data, tested=cell.tested)
+            training.fit()
+            outcome = _test_scores(training) if cell.tested else {}
         except Diverged as error:
-            outcome = {"failure": error.where, "seconds": round(monotonic() - started, 1)}
-        Result(
+            outcome = {"failure": error.where}
+        made, labels = training.provenance, training.data.tasks[0].labels
+        made["config"] = {
+            name: each for name, each in made["config"].items() if name not in HARDWARE_SETTINGS
+        }
+        result = Result(
             command=cell.command,
-            seed=config.seed,
+            seed=request.data.seed,
             date=date.today().isoformat(),
             hardware=describe_machine() | {"threads": torch.get_num_threads()},
             versions=library_versions(),
-            labels=list(data.tasks[0].labels.names),
-            has_positive=data.tasks[0].labels.has_positive,
+            labels=list(labels.names),
+            has_positive=labels.has_positive,
+            seconds=made.pop("training_seconds", round(monotonic() - started, 1)),
             peak_mb=_peak_mb(hardware),
+            provenance=made,
             **outcome,
-        ).write(folder.file(cell))
-    shutil.rmtree(workspace.path)
+        )
+        result.write(folder.cells / cell.file_name(result))
+        shutil.rmtree(workspace.path)
 
 
-def _outcome(trained: Trained, data: TrainingData, *, tested: bool) -> dict[str, Any]:
-    made: dict[str, Any] = dict(trained.provenance)
-    made["config"] = {name: each for name, each in made["config"].items() if name not in HARDWARE_SETTINGS}
-    outcome = {"seconds": made.pop("training_seconds"), "provenance": made}
-    if not tested:
-        return outcome
+def _test_scores(training: Training) -> dict[str, Any]:
+    data, (dev_logits, calibration, _) = training.data, training.on_dev[0]
     assert data.test
     # Rows that any system's cleaning would empty are left out for all, so that the rest stay paired.
     strictest = data.normaliser.model_copy(update={"fold": True})
     classes = match_labels(data.test, data.tasks[0].labels)
     rows = [(text, each) for text, each in zip(data.test.texts, classes, strict=True) if strictest(text)]
-    logits = exact_logits(trained.network, [data.normaliser(text) for text, _ in rows])
-    return outcome | {
-        "dev": _scores(trained.dev_logits, data.dev.classes, trained.calibration),
-        "test": _scores(logits, [each for _, each in rows], trained.calibration),
+    logits = training.logits([Input(data.normaliser(text)) for text, _ in rows])
+    return {
+        "dev": _scores(dev_logits, data.tasks[0].dev.classes, calibration),
+        "test": _scores(logits, [each for _, each in rows], calibration),
     }
 
 

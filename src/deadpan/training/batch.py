@@ -1,7 +1,7 @@
 """The rows of one training step."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import torch
 from torch import Tensor
@@ -10,20 +10,42 @@ from deadpan.text.tokens import Tokens
 
 
 @dataclass(frozen=True)
+class Part:
+    """One task's rows. `whole` is their number in the whole step, of which these may be a piece."""
+
+    task: int
+    name: str
+    texts: list[Tokens]
+    labels: Tensor  # classes (texts,), or a teacher's probabilities (texts, classes)
+    whole: int
+
+
+@dataclass(frozen=True)
 class Batch:
     """Rows of one or more tasks, which go through the encoder together."""
 
-    texts: list[Tokens]
-    classes: Tensor  # (texts,), or a teacher's probabilities: (texts, classes)
-    tasks: Tensor  # (texts,) each row's task, which is also its domain
-    names: Mapping[int, str]  # of the tasks in this step
-    sizes: Mapping[int, int]  # each task's rows in the whole step, of which this batch may be a piece
+    parts: Sequence[Part]
+
+    @property
+    def texts(self) -> list[Tokens]:
+        return [text for part in self.parts for text in part.texts]
+
+    @property
+    def domains(self) -> Tensor:
+        """(texts,): each row's task."""
+        return torch.cat([part.labels.new_full((len(part.texts),), part.task).long() for part in self.parts])
+
+    @property
+    def whole(self) -> int:
+        return sum(part.whole for part in self.parts)
 
     def piece(self, index: int, pieces: int) -> "Batch":
-        """Losses are divided by `sizes`, so the gradients of the pieces add up to those of the whole."""
-        # Runs of each task's rows. A stride could fall in step with the classes, which take turns.
-        rows = torch.cat(
-            [(self.tasks == task).nonzero()[:, 0].tensor_split(pieces)[index] for task in self.sizes]
-        )
-        texts = [self.texts[row] for row in rows.tolist()]
-        return Batch(texts, self.classes[rows], self.tasks[rows], self.names, self.sizes)
+        """Losses are divided by `whole`, so the gradients of the pieces add up to those of the step."""
+
+        def cut(part: Part) -> Part:
+            # A run of rows. A stride could fall in step with the classes, which take turns.
+            rows = torch.arange(len(part.texts)).tensor_split(pieces)[index].tolist()
+            labels = part.labels.tensor_split(pieces)[index]
+            return replace(part, texts=[part.texts[row] for row in rows], labels=labels)
+
+        return Batch([*map(cut, self.parts)])

@@ -14,7 +14,7 @@ from joblib import cpu_count
 from torch import Tensor, distributed
 
 from deadpan.errors import DeadpanError
-from deadpan.training.config import LoopConfig
+from deadpan.training.settings import HardwareSettings
 
 Result = TypeVar("Result")
 DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
@@ -49,17 +49,18 @@ class Hardware:
     precision: str = "fp32"
     rank: int = 0
     processes: int = 1
+    accumulate: int = 1  # pieces that each process takes its part of a step in
 
     @property
     def leads(self) -> bool:
         """One process validates, logs and writes for all of them."""
         return self.rank == 0
 
-    def check_pieces(self, config: LoopConfig) -> None:
-        if config.smallest_batch < (pieces := self.processes * config.accumulate):
+    def check_pieces(self, rows: int) -> None:
+        if rows < (pieces := self.processes * self.accumulate):
             raise DeadpanError(
-                f"A batch of {config.smallest_batch} cannot be cut into {pieces} pieces "
-                f"({self.processes} processes × accumulate {config.accumulate}). Raise batch_size."
+                f"A batch of {rows} cannot be cut into {pieces} pieces "
+                f"({self.processes} processes × accumulate {self.accumulate}). Raise batch_size."
             )
 
     def autocast(self) -> torch.autocast:
@@ -96,13 +97,12 @@ def _device(name: str) -> torch.device:
 
 
 @contextmanager
-def claim_hardware(config: LoopConfig) -> Iterator[Hardware]:
+def claim_hardware(settings: HardwareSettings) -> Iterator[Hardware]:
     """Join the processes that `torchrun` or `accelerate launch` started, and leave torch as it was found."""
-    device = _device(config.device)
-    precision = fastest_precision(device) if config.precision == "auto" else config.precision
+    device = _device(settings.device)
+    precision = fastest_precision(device) if settings.precision == "auto" else settings.precision
     rank, processes = int(os.environ.get("RANK", 0)), int(os.environ.get("WORLD_SIZE", 1))
-    hardware = Hardware(device, precision, rank, processes)
-    hardware.check_pieces(config)
+    hardware = Hardware(device, precision, rank, processes, settings.accumulate)
     gpus = [device] if device.type == "cuda" else []
     if gpus:
         torch.cuda.set_device(device)

@@ -17,10 +17,9 @@ from torch import Tensor, nn
 from deadpan.errors import DeadpanError
 from deadpan.training.averaging import MovingAverage
 from deadpan.training.checkpoint import Progress, Weights, load_checkpoint, save_checkpoint
-from deadpan.training.config import LoopConfig
 from deadpan.training.hardware import Hardware
 from deadpan.training.monitor import Monitor
-from deadpan.training.schedules import check_interval
+from deadpan.training.settings import LoopSettings
 
 log = logging.getLogger(__name__)
 
@@ -61,13 +60,13 @@ class Diverged(DeadpanError):
 
 
 class Trainer:
-    def __init__(self, job: Job, config: LoopConfig, hardware: Hardware) -> None:
-        self.job, self.config, self.hardware = job, config, hardware
+    def __init__(self, job: Job, settings: LoopSettings, hardware: Hardware) -> None:
+        self.job, self.settings, self.hardware = job, settings, hardware
         self.weights: Weights = {
             name: each for name, each in job.model.named_parameters() if each.requires_grad
         }
-        self.average = MovingAverage(self.weights, config.averaging * job.steps)
-        self.optimiser = _adamw(job, config)
+        self.average = MovingAverage(self.weights, settings.averaging * job.steps)
+        self.optimiser = _adamw(job, settings)
         self.scaler = torch.amp.GradScaler(hardware.device.type, enabled=hardware.precision == "fp16")
 
     def fit(self, workspace: Path) -> Progress:
@@ -78,7 +77,8 @@ class Trainer:
         if checkpoint.exists():
             progress, best = load_checkpoint(checkpoint, self.weights, average.values, self.optimiser)
             log.info("Resuming %s after step %d.", job.name, progress.step)
-        interval, started = check_interval(job.steps, self.config), monotonic() - progress.seconds
+        interval = self.settings.check_every or min(math.ceil(job.steps / 12), 500)
+        started = monotonic() - progress.seconds
         with Monitor(job.name, progress.step, job.steps, workspace if hardware.leads else None) as monitor:
             while progress.step < job.steps and not 0 < job.patience <= progress.checks_since_best:
                 values = self.step(progress.step)
@@ -108,7 +108,7 @@ class Trainer:
         """One update. Returns the values to log."""
         values = self.gradients(step)
         self.scaler.unscale_(self.optimiser)
-        norm = float(nn.utils.clip_grad_norm_(self.weights.values(), self.config.clip or math.inf))
+        norm = float(nn.utils.clip_grad_norm_(self.weights.values(), self.settings.clip or math.inf))
         # In fp16 an overflow is routine: the scaler skips the update and lowers its scale.
         checked = values if self.scaler.is_enabled() else values | {"gradient": norm}
         for name, value in checked.items():
@@ -123,11 +123,11 @@ class Trainer:
 
     def gradients(self, step: int) -> dict[str, float]:
         """Fill `.grad` with the step's gradient, summed over its pieces and the processes."""
-        job, hardware, accumulate = self.job, self.hardware, self.config.accumulate
+        job, hardware, accumulate = self.job, self.hardware, self.hardware.accumulate
         job.model.train()
         self.optimiser.zero_grad()
         torch.manual_seed(
-            np.random.SeedSequence([self.config.seed, step, hardware.rank]).generate_state(1)[0]
+            np.random.SeedSequence([self.settings.seed, step, hardware.rank]).generate_state(1)[0]
         )
         totals: dict[str, Tensor] = defaultdict(lambda: torch.zeros((), device=hardware.device))
         for piece in range(hardware.rank * accumulate, (hardware.rank + 1) * accumulate):
@@ -142,17 +142,17 @@ class Trainer:
         return {name: float(total) for name, total in totals.items()}
 
 
-def _adamw(job: Job, config: LoopConfig) -> torch.optim.AdamW:
+def _adamw(job: Job, settings: LoopSettings) -> torch.optim.AdamW:
     # Biases, norms and embeddings do not decay. A token that is never seen thus keeps its vector.
     tables = {module.weight for module in job.model.modules() if isinstance(module, nn.Embedding)}
     groups = defaultdict(list)
     for weight in job.model.parameters():
         if weight.requires_grad:
-            peak = config.head_learning_rate if weight in job.new_weights else config.learning_rate
+            peak = settings.head_learning_rate if weight in job.new_weights else settings.learning_rate
             groups[peak, weight.ndim > 1 and weight not in tables].append(weight)
     return torch.optim.AdamW(
         [
-            {"params": weights, "peak": peak, "weight_decay": config.weight_decay if decays else 0.0}
+            {"params": weights, "peak": peak, "weight_decay": settings.weight_decay if decays else 0.0}
             for (peak, decays), weights in groups.items()
         ],
         fused=True,

@@ -9,6 +9,7 @@ from deadpan.data.tasks import Task
 from deadpan.text.tokens import Tokens
 from deadpan.training.encoders.base import Encoder
 from deadpan.training.hardware import Hardware
+from deadpan.training.settings import HeadSettings
 
 
 class Classifier(nn.Module):
@@ -52,18 +53,12 @@ class Network(nn.Module):
     """Heads are numbered as the tasks are: the target, then sources, then auxiliary tasks."""
 
     def __init__(
-        self,
-        encoder: Encoder,
-        tasks: Sequence[Task],
-        *,
-        shared_private: bool,
-        dropout: float,
-        hardware: Hardware,
+        self, encoder: Encoder, tasks: Sequence[Task], settings: HeadSettings, hardware: Hardware
     ) -> None:
         super().__init__()
         self.encoder = encoder
         self.hardware = hardware
-        size = encoder.size
+        size, dropout, shared_private = encoder.size, settings.dropout, settings.head == "shared-private"
         self.shared = nn.Linear(size, size) if shared_private else None
         self.heads = nn.ModuleList()
         for task in tasks:
@@ -71,6 +66,14 @@ class Network(nn.Module):
             self.heads.append(head(size, len(task.labels.names), dropout))
         domains = sum(task.role != "auxiliary" for task in tasks)
         self.discriminator = Classifier(size, size, domains, dropout)
+
+    def tie_heads(self, tasks: Sequence[Task]) -> None:
+        """One classifier serves source and target, wherever their labels mean the same."""
+        labels = tasks[0].labels
+        for index, task in enumerate(tasks):
+            alike = task.labels == labels or (task.labels.has_positive and labels.has_positive)
+            if task.role == "source" and alike:
+                self.heads[index] = self.heads[0]
 
     def encode(self, texts: Sequence[Tokens]) -> Tensor:
         """`z`: (texts, size). Only the encoder runs in low precision, so look-ahead steps are exact."""
@@ -87,9 +90,9 @@ class Network(nn.Module):
         return head(z, self.shared_features(z)) if isinstance(head, SharedPrivateHead) else head(z)
 
     @torch.no_grad()
-    def score(self, texts: Sequence[Tokens], *, exact: bool = False) -> Tensor:
-        """The target's logits, without dropout. `exact` leaves out the low precision of training."""
+    def score(self, texts: Sequence[Tokens], task: int = 0, *, exact: bool = False) -> Tensor:
+        """A task's logits, without dropout. `exact` leaves out the low precision of training."""
         self.eval()
         encode = self.encoder if exact else self.encode
         pieces = [encode(texts[start : start + 64]) for start in range(0, len(texts), 64)]
-        return self.logits(0, torch.cat(pieces)).cpu()
+        return self.logits(task, torch.cat(pieces)).cpu()

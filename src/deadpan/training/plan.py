@@ -9,8 +9,9 @@ import numpy as np
 
 from deadpan.arrays import Floats
 from deadpan.data.tasks import Task
-from deadpan.training.config import TrainConfig
+from deadpan.training.methods.base import Method
 from deadpan.training.schedules import rate_scale
+from deadpan.training.settings import Sampling
 
 DEFAULT_EPOCHS = 4
 _FEWEST_DEFAULT_STEPS = 100  # four passes over a few hundred rows would barely move the weights
@@ -21,66 +22,72 @@ class Step:
     rows: dict[int, list[int]]  # by task
     transfers: bool  # whether the method's own objective applies; other steps are plain
     rate_scale: float
-    selectable: bool  # False while `sequential` is still on its sources
+    selectable: bool  # False in a phase without the target
 
 
-def shares(sizes: Sequence[int], progress: float, config: TrainConfig) -> Floats:
+def shares(sizes: Sequence[int], progress: float, settings: Sampling) -> Floats:
     """How steps divide between the target, whose size comes first, and each auxiliary task."""
     # Annealing goes from proportional towards even, as in Stickland and Murray (2019).
-    powers = {"proportional": 1.0, "temperature": 1 / config.temperature, "annealed": 1 - 0.8 * progress}
-    weights = (np.array(sizes) / max(sizes)) ** powers[config.sampling]
+    powers = {"proportional": 1.0, "temperature": 1 / settings.temperature, "annealed": 1 - 0.8 * progress}
+    weights = (np.array(sizes) / max(sizes)) ** powers[settings.sampling]
     weights /= weights.sum()
-    if weights[0] < config.target_share:
-        weights *= (1 - config.target_share) / (1 - weights[0])
-        weights[0] = config.target_share
+    if weights[0] < settings.target_share:
+        weights *= (1 - settings.target_share) / (1 - weights[0])
+        weights[0] = settings.target_share
     return np.asarray(weights)
 
 
-def make_plan(tasks: Sequence[Task], config: TrainConfig, *, steps: int | None = None) -> list[Step]:
+def make_plan(
+    tasks: Sequence[Task], method: Method, settings: Sampling, *, steps: int | None = None
+) -> list[Step]:
     """A step holds the target with its sources, or one auxiliary task."""
     sources = [index for index, task in enumerate(tasks) if task.role == "source"]
     auxiliaries = [index for index, task in enumerate(tasks) if task.role == "auxiliary"]
     sizes = [len(tasks[index].train.texts) for index in [0, *auxiliaries]]
-    steps = steps or config.max_steps or _steps_for_epochs(tasks, sizes, config)
-    phases = [([0, *sources], steps)]
-    if config.method == "sequential":
-        on_sources = min(round(config.source_share * steps), steps - 1)
-        phases = [(sources, on_sources), ([0], steps - on_sources)]
+    phases = method.phases(sources)
+    on_target = sum(phase.share for phase in phases if 0 in phase.tasks)
+    steps = steps or settings.max_steps or _steps_for_epochs(tasks, sizes, on_target, settings)
+    lengths = [min(round(phase.share * steps), steps - 1) for phase in phases[:-1]]
+    lengths.append(steps - sum(lengths))
 
     # A generator for each task, so that methods with one seed see the target's rows in one order.
     streams = [
-        _rows(task, config.balance and task.role != "auxiliary", np.random.default_rng([config.seed, index]))
+        _rows(
+            task, settings.balance and task.role != "auxiliary", np.random.default_rng([settings.seed, index])
+        )
         for index, task in enumerate(tasks)
     ]
     plan = []
-    for main, length in phases:
+    for (main, _), length in zip(phases, lengths, strict=True):
         groups = [main, *([index] for index in auxiliaries)]
-        for step, turn in enumerate(_turns(sizes, length, config)):
-            finishing = 0 in main and step >= (1 - config.finish_share) * length
+        for step, turn in enumerate(_turns(sizes, length, settings)):
+            finishing = 0 in main and step >= (1 - settings.finish_share) * length
             drawn = [0] if finishing else groups[turn]
             rows = {
-                task: list(islice(streams[task], config.batch_size_of(tasks[task].name))) for task in drawn
+                task: list(islice(streams[task], settings.batch_size_of(tasks[task].name))) for task in drawn
             }
             transfers = turn == 0 and not finishing
-            plan.append(Step(rows, transfers, rate_scale(step, length, config), selectable=0 in main))
+            plan.append(Step(rows, transfers, rate_scale(step, length, settings), selectable=0 in main))
     return plan
 
 
-def _steps_for_epochs(tasks: Sequence[Task], sizes: Sequence[int], config: TrainConfig) -> int:
-    counted = [task for task in tasks if task.role == config.epoch_over] or [tasks[0]]
-    batches = math.ceil(max(len(task.train.texts) / config.batch_size_of(task.name) for task in counted))
-    steps = config.epochs * batches if config.epochs else max(DEFAULT_EPOCHS * batches, _FEWEST_DEFAULT_STEPS)
-    share = np.mean([shares(sizes, progress, config)[0] for progress in np.linspace(0, 1, 21)])
-    if config.method == "sequential":
-        share *= 1 - config.source_share
-    return max(1, round(steps / float(share)))
+def _steps_for_epochs(
+    tasks: Sequence[Task], sizes: Sequence[int], on_target: float, settings: Sampling
+) -> int:
+    counted = [task for task in tasks if task.role == settings.epoch_over] or [tasks[0]]
+    batches = math.ceil(max(len(task.train.texts) / settings.batch_size_of(task.name) for task in counted))
+    steps = (
+        settings.epochs * batches if settings.epochs else max(DEFAULT_EPOCHS * batches, _FEWEST_DEFAULT_STEPS)
+    )
+    share = np.mean([shares(sizes, progress, settings)[0] for progress in np.linspace(0, 1, 21)])
+    return max(1, round(steps / float(share * on_target)))
 
 
-def _turns(sizes: Sequence[int], steps: int, config: TrainConfig) -> Iterator[int]:
+def _turns(sizes: Sequence[int], steps: int, settings: Sampling) -> Iterator[int]:
     """Each step goes to whoever is furthest behind their share, so shares hold over short runs too."""
     owed = np.zeros(len(sizes))
     for step in range(steps):
-        owed += shares(sizes, step / steps, config)
+        owed += shares(sizes, step / steps, settings)
         turn = int(owed.argmax())
         owed[turn] -= 1
         yield turn

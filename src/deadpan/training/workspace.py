@@ -4,29 +4,29 @@ import json
 import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
-
-from pydantic import JsonValue
+from typing import Any
 
 from deadpan.atomic import whole_file, whole_folder
 from deadpan.errors import DeadpanError
 from deadpan.model.contents import CONTENTS_FILE, files_in, record_contents
+from deadpan.training.config import Given
+from deadpan.training.hardware import Hardware, claim_hardware
 from deadpan.training.monitor import LOGS
+from deadpan.training.settings import HardwareSettings
 
 TEACHER_SCORES = "teachers.sqlite"
-_RUN_FILE = "run.json"
+_RUN_FILE, _RUN_VERSION = "run.json", 2
 # A run may resume with other values of these. They say how it computes, or where its hashed data lies.
 _FREE_SETTINGS = {"device", "precision", "accumulate", "checkpointing", "cache", "quantise", "patience"}
 _FREE_SETTINGS |= {"compact", "data", "source", "aux", "dev", "test", "exclude", "unlabelled", "teachers"}
 
 
 class Workspace:
-    def __init__(self, out: Path, *, resume: bool, overwrite: bool, cache: str | None = None) -> None:
-        if cache and Path(cache).resolve().is_relative_to(out.resolve()):
-            raise DeadpanError(f"The cache {cache} is inside --out. Give it a folder of its own.")
+    def __init__(self, out: Path, *, resume: bool, overwrite: bool) -> None:
         self.out, self._resume, self._overwrite = out, resume, overwrite
         self.path = Path(f"{out.resolve()}.partial")
-        self._begun = False
 
     def check(self) -> None:
         """Refuse a run that would destroy something unasked. Writes nothing."""
@@ -38,22 +38,22 @@ class Workspace:
                 f"{self.path} holds an unfinished run. Go on with --resume, or start again with --overwrite."
             )
 
-    def stopped_run(self) -> dict[str, JsonValue]:
+    def stopped_run(self) -> dict[str, Any]:
         """The settings of the run that this one resumes, if any."""
-        resumes = self._resume and self._has_checkpoint()
-        return dict(json.loads((self.path / _RUN_FILE).read_bytes())) if resumes else {}
+        if not (self._resume and self._has_checkpoint()):
+            return {}
+        run: dict[str, Any] = json.loads((self.path / _RUN_FILE).read_bytes())
+        if (version := run.pop("format_version", 1)) > _RUN_VERSION:
+            raise DeadpanError(
+                f"{self.path} has run format {version}, which is newer than this Deadpan. Upgrade."
+            )
+        return _from_version_1(run) if version == 1 else run
 
-    def begin(self, run: Mapping[str, JsonValue]) -> None:
-        """`run` is whatever decides the result. A resumed run must agree with the stopped one on it.
-
-        Where one stage leads to another, the first call speaks for both.
-        """
-        if self._begun:
-            return
-        self._begun = True
+    def begin(self, run: Mapping[str, Any]) -> None:
+        """`run` is whatever decides the result. A resumed run must agree with the stopped one on it."""
         run = {name: value for name, value in run.items() if name not in _FREE_SETTINGS}
         if stopped := self.stopped_run():
-            for name in sorted(run.keys() & stopped.keys()):
+            for name in sorted(run.keys() & stopped.keys() - {"normaliser"}):  # the data's hashes hold that
                 if run[name] != stopped[name]:
                     raise DeadpanError(
                         f"{self.path} was started with {name} = {stopped[name]!r}, and now it is "
@@ -64,7 +64,7 @@ class Workspace:
         shutil.rmtree(self.path, ignore_errors=True)
         self.path.mkdir(parents=True)
         with whole_file(self.path / _RUN_FILE) as draft:
-            draft.write_text(json.dumps(run, indent=2), encoding="utf-8")
+            draft.write_text(json.dumps({"format_version": _RUN_VERSION, **run}, indent=2), encoding="utf-8")
 
     @contextmanager
     def finish(self) -> Iterator[Path]:
@@ -101,3 +101,26 @@ class Workspace:
             raise DeadpanError(
                 f"{self.out} already holds a model. Replace it with --overwrite, or change --out."
             )
+
+
+def _from_version_1(run: dict[str, Any]) -> dict[str, Any]:
+    """Spell out what its release did without a setting. A distillation then left three unresolved."""
+    unresolved = ("learning_rate", "head_learning_rate", "max_length")
+    return {name: value for name, value in run.items() if value or name not in unresolved} | {
+        "normaliser": run["normaliser"] | {"rules": 1},
+        "aux_dev_rows": 0,
+        "dev_from_corpus": "teacher hashes" not in run,
+    }
+
+
+@contextmanager
+def open_run(
+    given: Given, out: Path, *, resume: bool, overwrite: bool
+) -> Iterator[tuple[Given, Hardware, Workspace]]:
+    """Yields the given settings together with those of the run that they resume."""
+    if (cache := given.get("cache")) and Path(cache).resolve().is_relative_to(out.resolve()):
+        raise DeadpanError(f"The cache {cache} is inside --out. Give it a folder of its own.")
+    workspace = Workspace(out, resume=resume, overwrite=overwrite)
+    with claim_hardware(given.group(HardwareSettings)) as hardware:
+        hardware.from_leader(workspace.check)
+        yield replace(given, stopped=hardware.from_leader(workspace.stopped_run)), hardware, workspace

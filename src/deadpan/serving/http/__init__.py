@@ -1,1 +1,1 @@
-"""`deadpan serve`: the HTTP API and its page. See docs/serving.md."""
+"""`deadpan serve`: the HTTP API and its page. See docs/guides/serving.md."""

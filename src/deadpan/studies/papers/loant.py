@@ -12,7 +12,7 @@ _METHODS = ("single", "sequential", "mtl", "mtl-lo", "ant", "ant-maml", "loant")
 _BASELINES = ("svm", "lstm", "dense-lstm", "siarn", "miarn")
 _SEEDS, _TRIALS = 3, 5
 
-# The first trial is spelt out, since the defaults follow from this study and cannot also be a part of it.
+# The first trial is spelt out, so that the stored cells keep their names when the defaults change.
 _FIRST_TRIAL = {"rate_factor": 1.0, "source_weight": 1.0, "reversal": 1.0, "source_share": 0.5}
 _FIRST_LOOK_AHEAD = {"mtl-lo": 0.01, "ant-maml": 0.001, "loant": 10.0}
 

@@ -1,55 +1,44 @@
-"""A distillation from start to end. The student trains as any detector does, on soft labels."""
+"""A distillation from start to end. The student trains as any detector does, on its teachers' labels."""
 
-from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
-from pydantic import JsonValue
-
-from deadpan.text.language import arabic_share
-from deadpan.training.config import DistillConfig, TrainConfig
-from deadpan.training.defaults import filled, is_bilingual
-from deadpan.training.distillation.lessons import read_lessons, taught
-from deadpan.training.distillation.student import ENGLISH_STUDENT, MULTILINGUAL_STUDENT, write_student
+from deadpan.data.datasets import Dataset
+from deadpan.data.preparation import prepare
+from deadpan.data.settings import StudentData
+from deadpan.data.tasks import digest
+from deadpan.errors import DeadpanError
+from deadpan.training.config import checked
+from deadpan.training.distillation.student import Student
 from deadpan.training.distillation.teachers import Teachers
-from deadpan.training.hardware import claim_hardware
-from deadpan.training.run import fit_detector, save
-from deadpan.training.workspace import TEACHER_SCORES, Workspace
+from deadpan.training.resolve import SHARED_GROUPS, Request
+from deadpan.training.run import Training
+from deadpan.training.workspace import TEACHER_SCORES, open_run
+
+GROUPS = (StudentData, Student, *SHARED_GROUPS)
 
 
-def distill(config: DistillConfig, out: Path, *, resume: bool, overwrite: bool) -> None:
-    workspace = Workspace(out, resume=resume, overwrite=overwrite, cache=config.cache)
-    with claim_hardware(config) as hardware:
-        hardware.from_leader(workspace.check)
-        teachers = Teachers(config.teachers, config.device)
-        lessons = hardware.from_leader(lambda: read_lessons(config, teachers.labels))
-        bilingual = is_bilingual(arabic_share([*lessons.raw.values()]))
-        config = filled(config, encoder=MULTILINGUAL_STUDENT if bilingual else ENGLISH_STUDENT)
-        settings = config.model_dump(mode="json")
-        hashes: dict[str, JsonValue] = {
-            "data hashes": lessons.fingerprint,
-            "teacher hashes": [*teachers.fingerprints],
+def distill(settings: dict[str, Any], out: Path, *, resume: bool, overwrite: bool) -> Dataset | None:
+    with open_run(checked(settings, GROUPS), out, resume=resume, overwrite=overwrite) as (
+        given,
+        hardware,
+        workspace,
+    ):
+        student, reading = given.group(Student), given.group(StudentData)
+        teachers = Teachers(student.teachers)
+        if not reading.data:
+            raise DeadpanError(
+                "There is no labelled data. Give a file or corpus; a student is calibrated on it."
+            )
+        data = hardware.from_leader(lambda: prepare(reading, teachers.labels))
+        target, texts = data.tasks[0], [text for task in data.tasks for text in task.train.texts]
+        hashes = {
+            "data hashes": digest([texts, target.train.classes, target.dev.texts, target.dev.classes]),
+            "teacher hashes": teachers.fingerprints,
         }
-        hardware.from_leader(lambda: workspace.begin(settings | hashes))
-
-        student = workspace.path / "student"
-        revision = hardware.from_leader(lambda: write_student(student, config, lessons.texts))
-        store = Path(config.cache or workspace.path, TEACHER_SCORES)
-        data = hardware.from_leader(lambda: taught(lessons, teachers, config.label_weight, store))
-
-        training = _as_training(config, student)
-        trained = fit_detector(training, data, hardware, workspace)
-        made: dict[str, JsonValue] = {
-            "config": settings,
-            "encoder_revision": revision,
-            "teacher_sha256": hashes["teacher hashes"],
-        }
-        trained = replace(trained, provenance=trained.provenance | made)
-        hardware.from_leader(lambda: save(trained, training, data, workspace))
-
-
-def _as_training(config: DistillConfig, student: Path) -> TrainConfig:
-    shared = config.model_dump(
-        include=TrainConfig.model_fields.keys() - {"data", "dev", "encoder", "revision"}
-    )
-    fixed = {"method": "mtl", "head": "linear", "tie_heads": True, "balance": False, "epoch_over": "source"}
-    return TrainConfig.model_validate(shared | fixed | {"encoder": student})
+        training = Training(Request(given, student, reading), data, hardware, workspace, hashes)
+        training.provenance["teacher_sha256"] = teachers.fingerprints
+        store = Path(given.get("cache", workspace.path), TEACHER_SCORES)
+        training.data = hardware.from_leader(lambda: teachers.relabel(data, student.label_weight, store))
+        training.fit()
+        return training.save()

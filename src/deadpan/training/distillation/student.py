@@ -1,44 +1,55 @@
-"""The encoder that a student starts from: a pre-trained one, with fewer layers and tokens."""
+"""A student: a pre-trained encoder with fewer layers and tokens, under one head for all that it is shown."""
 
 import logging
 from collections.abc import Sequence
-from pathlib import Path
-from typing import Any
+from dataclasses import replace
+from typing import Annotated, Any
 
+from pydantic import Field, PositiveInt
 from torch import nn
-from transformers import AutoModel, PreTrainedTokenizerFast
+from transformers import PreTrainedTokenizerFast
 
-from deadpan.atomic import whole_folder
+from deadpan.data.settings import Names
+from deadpan.data.tasks import TrainingData
 from deadpan.errors import DeadpanError
-from deadpan.training.config import DistillConfig
+from deadpan.text.tokens import Tokenizer
 from deadpan.training.distillation.vocabulary import choose_tokens, with_tokens
 from deadpan.training.encoders.anatomy import is_bert_like
-from deadpan.training.encoders.hub import Pretrained, load_pretrained, quietly
+from deadpan.training.encoders.hub import Pretrained
+from deadpan.training.methods.base import Method
+from deadpan.training.settings import EncoderSettings
 
 log = logging.getLogger(__name__)
 
-ENGLISH_STUDENT = "sentence-transformers/all-MiniLM-L6-v2"
-MULTILINGUAL_STUDENT = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
+class Student(Method):
+    name: str = Field(default="distillation", exclude=True)
+    teachers: Names = ()
+    label_weight: Annotated[float, Field(ge=0, le=1)] = 0.2
+    layers: PositiveInt | None = None
+    vocabulary: PositiveInt | None = None
 
-def write_student(folder: Path, config: DistillConfig, texts: Sequence[str]) -> str | None:
-    """Returns the revision of the encoder that it was cut from."""
-    pretrained = load_pretrained(AutoModel, str(config.encoder), config.revision, config.max_length)
-    model, tokenizer = pretrained.model, pretrained.hub_tokenizer
-    if (config.layers or config.vocabulary) and not is_bert_like(model.config):
-        raise DeadpanError(
-            f"{config.encoder} is a {model.config.model_type} model, and only BERT, RoBERTa, XLM-R and "
-            "DistilBERT can be pruned. Leave out --layers and --vocabulary."
-        )
-    if config.layers:
-        _keep_layers(model, config.layers)
-    if config.vocabulary:
-        tokenizer = _keep_tokens(pretrained, texts, config.vocabulary)
-    log.info("The student has %.1f million weights.", model.num_parameters() / 1e6)
-    with whole_folder(folder) as draft, quietly():
-        model.save_pretrained(draft)
-        tokenizer.save_pretrained(draft)
-    return pretrained.revision
+    defaults = {"head": "linear", "tie_heads": True, "balance": False, "epoch_over": "source"}
+    encoders = (
+        "sentence-transformers/all-MiniLM-L6-v2",
+        "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+    )
+
+    def pretrained(self, settings: EncoderSettings, data: TrainingData) -> Pretrained:
+        pretrained = super().pretrained(settings, data)
+        model = pretrained.model
+        if (self.layers or self.vocabulary) and not is_bert_like(model.config):
+            raise DeadpanError(
+                f"{settings.encoder} is a {model.config.model_type} model, and only BERT, RoBERTa, XLM-R and "
+                "DistilBERT can be pruned. Leave out --layers and --vocabulary."
+            )
+        if self.layers:
+            _keep_layers(model, self.layers)
+        if self.vocabulary:
+            texts = [text for task in data.tasks for text in task.train.texts]
+            pretrained = _keep_tokens(pretrained, texts, self.vocabulary)
+        log.info("The student has %.1f million weights.", model.num_parameters() / 1e6)
+        return pretrained
 
 
 def _keep_layers(model: Any, count: int) -> None:
@@ -49,15 +60,22 @@ def _keep_layers(model: Any, count: int) -> None:
     stack.layer, model.config.num_hidden_layers = stack.layer[:count], count
 
 
-def _keep_tokens(pretrained: Pretrained, texts: Sequence[str], size: int) -> Any:
+def _keep_tokens(pretrained: Pretrained, texts: Sequence[str], size: int) -> Pretrained:
     model, definition = pretrained.model, pretrained.tokenizer.definition
     kept = choose_tokens(definition, texts, size)
     for name in ("pad_token_id", "bos_token_id", "eos_token_id"):
         old = getattr(model.config, name, None)
         setattr(model.config, name, kept.index(old) if old in kept else None)
     table: Any = model.get_input_embeddings()
-    model.set_input_embeddings(nn.Embedding.from_pretrained(table.weight.detach()[kept]))
+    model.set_input_embeddings(
+        nn.Embedding.from_pretrained(table.weight.detach()[kept], False, model.config.pad_token_id)
+    )
     model.config.vocab_size = len(kept)
-    return PreTrainedTokenizerFast(
-        tokenizer_object=with_tokens(definition, kept), **pretrained.hub_tokenizer.special_tokens_map
+    pruned = with_tokens(definition, kept)
+    return replace(
+        pretrained,
+        tokenizer=Tokenizer(pruned.to_str(), pretrained.tokenizer.max_length),
+        hub_tokenizer=PreTrainedTokenizerFast(
+            tokenizer_object=pruned, **pretrained.hub_tokenizer.special_tokens_map
+        ),
     )

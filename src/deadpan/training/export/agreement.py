@@ -38,16 +38,21 @@ class Reference:
     texts: Sequence[Tokens]
     logits: Floats
     calibration: Calibration
+    output: int = 0  # the head's place among the graph's outputs
 
     def compare(self, runtime: Runtime) -> Agreement:
-        theirs = self.calibration.probabilities(runtime.run(self.texts)[0])
+        theirs = self.calibration.probabilities(runtime.run(self.texts)[self.output])
         ours = self.calibration.probabilities(self.logits)
         flips = self.calibration.choose(theirs) != self.calibration.choose(ours)
         return Agreement(float(np.abs(theirs - ours).max(axis=1).mean()), float(flips.mean()))
 
 
 def write_int8(
-    path: Path, graph: Graph, places: Mapping[str, Place], reference: Reference, samples: Sequence[Tokens]
+    path: Path,
+    graph: Graph,
+    places: Mapping[str, Place],
+    references: Sequence[Reference],
+    samples: Sequence[Tokens],
 ) -> dict[str, float] | None:
     """Return the worst products to full precision, one by one, until the scores hold.
 
@@ -61,7 +66,10 @@ def write_int8(
             weights, {name: array for product in kept for name, array in product.named_arrays().items()}
         )
         with_int8(graph, kept).save(path, {**places, **stored})
-        agreement = reference.compare(Runtime(path))
+        runtime = Runtime(path)
+        target, *auxiliaries = (reference.compare(runtime) for reference in references)
+        # Of many close classes the likeliest changes at a touch, so only the target's flips count.
+        agreement = target._replace(drift=max(each.drift for each in [target, *auxiliaries]))
         log.info(
             "int8 in %d of %d matrix products: dev scores move by %.4f, and %.1f%% of labels flip.",
             *(count, len(ranked), agreement.drift, 100 * agreement.flipped),

@@ -1,4 +1,4 @@
-"""Writing a model folder. docs/model-format.md describes the result."""
+"""Writing a model folder. docs/reference/model-format.md describes the result."""
 
 import logging
 from collections.abc import Mapping
@@ -10,7 +10,6 @@ import numpy as np
 import torch
 from pydantic import JsonValue
 
-from deadpan.arrays import Floats
 from deadpan.data.tasks import TrainingData
 from deadpan.errors import DeadpanError
 from deadpan.model.calibration import Calibration
@@ -25,7 +24,9 @@ from deadpan.training.export.graph import Graph, Place, store
 from deadpan.training.export.int8 import with_int8_words
 from deadpan.training.export.layers import LayerWriter
 from deadpan.training.export.tracing import trace
+from deadpan.training.fitting import OnDev
 from deadpan.training.network import Network
+from deadpan.training.settings import ExportSettings
 
 log = logging.getLogger(__name__)
 
@@ -46,19 +47,12 @@ def write_model(
     folder: Path,
     network: Network,
     data: TrainingData,
-    calibration: Calibration,
+    on_dev: Mapping[int, OnDev],
     provenance: Mapping[str, JsonValue],
-    dev_logits: Floats,
-    *,
-    quantise: bool,
-    compact: bool,
+    settings: ExportSettings,
 ) -> None:
-    """`dev_logits` are the network's own, which each graph must reproduce."""
-    encoder, tokenize = network.encoder, network.encoder.tokenizer
-    dev_ids = [tokenize(Input(text)) for text in data.dev.texts]
-    rows = np.random.default_rng(0).permutation(len(dev_ids))[:_MOST_REFERENCE_TEXTS]
-    reference = Reference([dev_ids[row] for row in rows], dev_logits[rows], calibration)
-
+    """`on_dev` holds the network's own logits, by task, which each graph must reproduce."""
+    encoder, tokenize, compact = network.encoder, network.encoder.tokenizer, settings.compact
     network.cpu()
     encoder.describe(folder)
     places = _store_encoder(folder, encoder)
@@ -70,27 +64,32 @@ def write_model(
     graph = Graph()
     writer = LayerWriter(graph, network)
     z = writer.bert(encoder) if isinstance(encoder, PackedEncoder) else trace(graph, encoder)
-    heads = []
+    heads, references = list[Head](), []
     for index, task in enumerate(data.tasks):
-        if task.role != "source":
-            names = task.labels.names
-            # Auxiliary tasks train at their own base rates, and have no dev set to calibrate on.
-            as_trained = Calibration(
-                bias=(0.0,) * len(names), threshold=0.5 if task.labels.has_positive else None
-            )
-            heads.append(Head(task=task.name, labels=names, calibration=as_trained if index else calibration))
-            graph.outputs[writer.head(index, z)] = len(names)
+        if task.role == "source":
+            continue
+        names = task.labels.names
+        calibration = Calibration(
+            bias=(0.0,) * len(names), threshold=0.5 if task.labels.has_positive else None
+        )
+        if index in on_dev:
+            logits, calibration, _ = on_dev[index]
+            rows = np.random.default_rng(0).permutation(len(logits))[:_MOST_REFERENCE_TEXTS]
+            texts = [tokenize(task.dev.inputs[row]) for row in rows]
+            references.append(Reference(texts, logits[rows], calibration, output=len(heads)))
+        heads.append(Head(task=task.name, labels=names, calibration=calibration))
+        graph.outputs[writer.head(index, z)] = len(names)
     graph.outputs[z] = encoder.size
     graph.save(folder / _FLOAT_GRAPH, places)
-    _check_float(folder / _FLOAT_GRAPH, reference)
+    _check_float(folder / _FLOAT_GRAPH, references[0])
 
     int8 = None
-    if quantise:
-        train = data.tasks[0].train.texts
-        samples = [tokenize(Input(text)) for text in train[:: max(1, len(train) // 100)]]
+    if settings.quantise:
+        train = data.tasks[0].train.inputs
+        samples = [*map(tokenize, train[:: max(1, len(train) // 100)])]
         # Without places, the few weights that stay exact go into the graph's own file.
         source = (with_int8_words(graph), {}) if compact else (graph, places)
-        int8 = write_int8(folder / _INT8_GRAPH, *source, reference, samples)
+        int8 = write_int8(folder / _INT8_GRAPH, *source, references, samples)
     graphs: dict[str, Precision] = {_INT8_GRAPH: "int8", _FLOAT_GRAPH: "float32"}
     if not int8:
         log.log(logging.WARNING if compact else logging.INFO, "The model is saved in full precision only.")
@@ -104,7 +103,9 @@ def write_model(
 
     def described(file: str, precision: Precision) -> GraphFile:
         logits = Runtime(folder / file).run([tokenize(Input(text)) for text in probes])[0]
-        return GraphFile(file=file, precision=precision, probes=calibration.probabilities(logits).tolist())
+        return GraphFile(
+            file=file, precision=precision, probes=heads[0].calibration.probabilities(logits).tolist()
+        )
 
     read = [file for file in sorted(folder.iterdir()) if file.suffix in (".onnx", ".safetensors")]
     Manifest(

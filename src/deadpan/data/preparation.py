@@ -1,0 +1,209 @@
+"""From DATA arguments to the tasks of one training run, with no text on both sides of a split."""
+
+import itertools
+import logging
+import random
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+from deadpan.data.cleaning import Cleaner, choose_normaliser
+from deadpan.data.datasets import Dataset, Example, ReadOptions, load_dataset, load_excluded, stream_texts
+from deadpan.data.labels import LabelSet, find_labels, label_key, match_labels, polarity
+from deadpan.data.settings import DataSettings, StudentData
+from deadpan.data.specs import CorpusSpec, FileSpec, parse_spec
+from deadpan.data.splits import hold_out
+from deadpan.data.tasks import UNLABELLED, Split, Task, TrainingData
+from deadpan.errors import DeadpanError
+from deadpan.text.language import arabic_share, languages_of
+
+log = logging.getLogger(__name__)
+
+FEWEST_ROWS = 10
+
+
+def prepare(settings: DataSettings, teachers_labels: LabelSet | None = None) -> TrainingData:
+    """A text stays in the first of test, dev, the targets, the sources and the unlabelled sets that has it.
+
+    Auxiliary tasks lose only the texts of test and dev, since they teach other labels.
+    The texts of `exclude` stay out of everything but test.
+    """
+    seed = settings.seed if settings.split_seed is None else settings.split_seed
+    # The first set must have the named columns, and the others use them where present.
+    first, options = settings.data[0], settings.options
+    where_present = replace(options, columns_required=False)
+    targets = [load_dataset(spec, options if spec == first else where_present) for spec in settings.data]
+    like_target = where_present if teachers_labels else _with_column(first, options)
+    test = load_dataset(settings.test, like_target, default_split="test") if settings.test else None
+    dev_sets = [load_dataset(spec, like_target, default_split="dev") for spec in settings.dev]
+    own_devs = [
+        None if dev_sets or not settings.dev_from_corpus else _own_split(spec, options, "dev")
+        for spec in settings.data
+    ]
+    dev_sets += filter(None, own_devs)
+    unlabelled = _unlabelled(settings, where_present) if isinstance(settings, StudentData) else []
+
+    # A corpus's own test split stays out of training even unasked, so that a later `evaluate` is honest.
+    specs = [*settings.data[bool(test) :], *(each.name for each in unlabelled)]
+    own_tests = [each for spec in specs if (each := _own_split(spec, options, "test"))]
+    if settings.test_share and not test and not (test := _own_split(first, options, "test")):
+        kept, held = hold_out(targets[0].examples, settings.test_share, seed)
+        test, targets[0] = (
+            Dataset(f"The test split of {targets[0].name}", held),
+            replace(targets[0], examples=kept),
+        )
+    excluded = [*filter(None, [test]), *(load_excluded(spec, where_present) for spec in settings.exclude)]
+    sources = [load_dataset(spec, where_present) for spec in settings.source]
+    auxiliaries = [load_dataset(spec, where_present) for spec in settings.aux]
+    normaliser = choose_normaliser(settings.normaliser, [*targets, *dev_sets, *sources, *unlabelled])
+    cleaner = Cleaner(normaliser, drop_near_copies=settings.drop_near_copies)
+
+    dev_sets = [
+        cleaner.clean(each, held_out=excluded + ([] if settings.dev else own_tests)) for each in dev_sets
+    ]
+    labels, trained_on = teachers_labels, list[Dataset]()
+    for target, own_dev in zip(targets, own_devs, strict=True):
+        pool = cleaner.clean(target, held_out=[*excluded, *own_tests, *dev_sets], trained_on=trained_on)
+        labels = labels or _target_labels(pool, settings.positive_label)
+        if not (settings.dev or own_dev):
+            pool, dev = _split_off_dev(pool, settings.dev_share, seed)
+            dev_sets.append(dev)
+        trained_on.append(pool)
+    assert labels
+
+    def pooled(datasets: Sequence[Dataset]) -> Split:
+        named = settings.positive_label if teachers_labels else None
+        return Split.joined([Split.of(each, labels, _if_needed(named, each)) for each in datasets])
+
+    tasks = [Task("target", "target", labels, pooled(trained_on), pooled(dev_sets), targets[0].name)]
+    _check_dev(tasks[0], dev_sets[0].name)
+    if test:
+        match_labels(test, labels)
+
+    held_out = [*excluded, *own_tests, *dev_sets]
+    for spec, dataset in zip(settings.source, sources, strict=True):
+        trained_on.append(cleaner.clean(dataset, held_out=held_out, trained_on=trained_on))
+        own = _source_labels(trained_on[-1], settings.positive_label)
+        tasks.append(
+            Task(_task_name(spec, tasks), "source", own, Split.of(trained_on[-1], own), origin=dataset.name)
+        )
+    for dataset in unlabelled:
+        trained_on.append(cleaner.clean(dataset, held_out=held_out, trained_on=trained_on))
+    if unlabelled:
+        inputs = [row.input for each in trained_on[-len(unlabelled) :] for row in each.examples]
+        tasks.append(Task(UNLABELLED, "source", labels, Split(inputs, [0] * len(inputs))))
+    for spec, dataset in zip(settings.aux, auxiliaries, strict=True):
+        pool = cleaner.clean(dataset, held_out=held_out)
+        own, share = find_labels(pool), min(settings.dev_share, settings.aux_dev_rows / len(pool.examples))
+        splits = [Split.of(each, own) for each in (_split_off_dev(pool, share, seed) if share else [pool])]
+        tasks.append(Task(_task_name(spec, tasks), "auxiliary", own, *splits[:2]))  # type: ignore[arg-type]
+
+    texts = [text for each in [*targets, *unlabelled] for text in each.texts]
+    return TrainingData(
+        tasks,
+        test,
+        normaliser,
+        cleaner.raw,
+        arabic_share(texts),
+        languages_of(texts),
+        frozenset(cleaner.keys_of(held_out)),
+    )
+
+
+def _with_column(target: str, options: ReadOptions) -> ReadOptions:
+    """The target's `@column` holds for its dev and test sets too."""
+    column = None if options.label_column else parse_spec(target).column
+    return replace(options, label_column=column, columns_required=False) if column else options
+
+
+def own_split_spec(name: str, split: str) -> str | None:
+    """That split of the corpus whose training rows `name` gives, if it has one."""
+    spec = parse_spec(name)
+    if isinstance(spec, CorpusSpec) and spec.split in (None, "train") and spec.corpus.holds_out(split):
+        return f"{spec.corpus.name}:{split}" + (f"@{spec.column}" if spec.column else "")
+    return None
+
+
+def _own_split(name: str, options: ReadOptions, split: str) -> Dataset | None:
+    return load_dataset(spec, options) if (spec := own_split_spec(name, split)) else None
+
+
+def _unlabelled(settings: StudentData, options: ReadOptions) -> list[Dataset]:
+    """A reservoir sample of each, so that a file of any size will do."""
+    datasets = []
+    for spec in settings.unlabelled:
+        lots, kept = random.Random(settings.seed), list[str]()
+        for seen, text in enumerate(stream_texts(spec, options)):
+            if seen < settings.most_unlabelled:
+                kept.append(text)
+            elif (place := lots.randrange(seen + 1)) < settings.most_unlabelled:
+                kept[place] = text
+        datasets.append(Dataset(spec, [Example(text, "") for text in kept]))
+    return datasets
+
+
+def _if_needed(positive_label: str | None, dataset: Dataset) -> str | None:
+    """Labels that speak for themselves, such as 0 and 1, need no `positive_label` that they do not hold."""
+    keys = {label_key(example.label) for example in dataset.examples}
+    return positive_label if None in map(polarity, keys) or label_key(positive_label or "") in keys else None
+
+
+def _target_labels(pool: Dataset, positive_label: str | None) -> LabelSet:
+    if len(pool.examples) < FEWEST_ROWS:
+        raise DeadpanError(
+            f"{pool.name} has {len(pool.examples)} rows of distinct texts, and training needs at least "
+            f"{FEWEST_ROWS}. Label more; a useful detector takes hundreds."
+        )
+    labels = find_labels(pool, positive_label=positive_label)
+    if len(labels.names) == 2 and not labels.has_positive:
+        raise DeadpanError(
+            f"{pool.name} has the labels {labels.names[0]!r} and {labels.names[1]!r}. "
+            "Say which one means sarcastic with --positive-label."
+        )
+    if len(labels.names) > 2:
+        # A slip such as `N/A`, or a header pasted twice, would otherwise become a class unseen.
+        counts = Counter(match_labels(pool, labels)).most_common()
+        listed = ", ".join(f"{labels.names[index]!r} ({rows:,})" for index, rows in counts)
+        log.warning(
+            f"{pool.name} has {len(counts)} classes, so `score` will be that of the predicted class, not of "
+            f"sarcasm. If you meant two, correct or remove the other rows. The labels are {listed}."
+        )
+    return labels
+
+
+def _split_off_dev(pool: Dataset, share: float, seed: int) -> tuple[Dataset, Dataset]:
+    train, dev = hold_out(pool.examples, share, seed)
+    log.info(f"{pool.name}: held out {len(dev):,} of them as dev")
+    return Dataset(pool.name, train), Dataset(f"The dev split of {pool.name}", dev)
+
+
+def _check_dev(target: Task, name: str) -> None:
+    if target.labels.has_positive and len(classes := set(target.dev.classes)) < 2:
+        raise DeadpanError(
+            f"{name} has no row labelled {target.labels.names[1 not in classes]!r}, and choosing a threshold "
+            "needs both classes. Add rows with that label."
+        )
+
+
+def _source_labels(dataset: Dataset, positive_label: str | None) -> LabelSet:
+    labels = find_labels(dataset)
+    keys = [label_key(label) for label in labels.names]
+    if positive_label and not labels.has_positive and len(keys) == 2 and label_key(positive_label) in keys:
+        return find_labels(dataset, positive_label=positive_label)
+    return labels
+
+
+def _task_name(spec: str, earlier: Sequence[Task]) -> str:
+    match parse_spec(spec):
+        case FileSpec(path, column):
+            # `reviews/train.csv` is better known by its folder.
+            named = path.absolute().parent.name if path.stem.lower() == "train" else path.stem
+            origin = "stdin" if str(path) == "-" else named
+        case CorpusSpec(corpus, _, column):
+            origin, column = corpus.name, column or corpus.tasks[0]
+            # Every source is a sarcasm task, so that name would tell none apart.
+            column = None if column == "sarcasm" else column
+    choices = [column, f"{origin}-{column}"] if column else [origin]
+    numbered = (f"{choices[-1]}-{number}" for number in itertools.count(2))
+    taken = {task.name for task in earlier}
+    return next(name for name in itertools.chain(choices, numbered) if name not in taken)
