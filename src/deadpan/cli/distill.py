@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Argument, Context, Option
 
 from deadpan.cli import settings as shared
-from deadpan.cli.options import Encoding, LabelColumn, PositiveLabel, TextColumn
+from deadpan.cli.options import Encoding, LabelColumn, NoHeader, PositiveLabel, Sheet, TextColumn
 from deadpan.errors import needs_extra
 
 
@@ -31,6 +31,8 @@ def distill(
     label_column: LabelColumn = None,
     positive_label: PositiveLabel = None,
     encoding: Encoding = None,
+    sheet: Sheet = None,
+    no_header: NoHeader = False,
     epochs: shared.Epochs = None,
     max_steps: shared.MaxSteps = None,
     seed: shared.Seed = None,

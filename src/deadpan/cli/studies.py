@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Context, Option
 
 from deadpan.cli import settings as shared
-from deadpan.cli.options import Encoding, LabelColumn, PositiveLabel, TextColumn
+from deadpan.cli.options import Encoding, LabelColumn, NoHeader, PositiveLabel, Sheet, TextColumn
 from deadpan.errors import needs_extra
 
 if TYPE_CHECKING:
@@ -49,6 +49,8 @@ def compare(
     label_column: LabelColumn = None,
     positive_label: PositiveLabel = None,
     encoding: Encoding = None,
+    sheet: Sheet = None,
+    no_header: NoHeader = False,
     epochs: shared.Epochs = None,
     max_steps: shared.MaxSteps = None,
     freeze_layers: shared.FreezeLayers = None,

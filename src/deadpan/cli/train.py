@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Context, Option
 
 from deadpan.cli import settings as shared
-from deadpan.cli.options import Encoding, LabelColumn, PositiveLabel, TextColumn
+from deadpan.cli.options import Encoding, LabelColumn, NoHeader, PositiveLabel, Sheet, TextColumn
 from deadpan.errors import needs_extra
 from deadpan.training.methods import METHODS
 
@@ -33,6 +33,8 @@ def train(
     label_column: LabelColumn = None,
     positive_label: PositiveLabel = None,
     encoding: Encoding = None,
+    sheet: Sheet = None,
+    no_header: NoHeader = False,
     epochs: shared.Epochs = None,
     max_steps: shared.MaxSteps = None,
     batch_size: shared.BatchSize = None,
@@ -72,6 +74,8 @@ def pretrain(
     ] = None,
     text_column: TextColumn = None,
     encoding: Encoding = None,
+    sheet: Sheet = None,
+    no_header: NoHeader = False,
     epochs: shared.Epochs = None,
     max_steps: shared.MaxSteps = None,
     batch_size: shared.BatchSize = None,

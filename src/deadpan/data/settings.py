@@ -47,6 +47,8 @@ class Reading(Group):
     data: Names = ()
     text_column: str | None = None
     encoding: str | None = None
+    sheet: str | None = None
+    no_header: bool = False
     normaliser: dict[str, Any] = Field({}, validate_default=True)
 
     @field_validator("normaliser")

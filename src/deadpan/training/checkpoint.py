@@ -24,6 +24,7 @@ class Progress:
     best_merit: list[float] = field(default_factory=list)
     checks_since_best: int = 0
     seconds: float = 0.0  # of the steps done, however often the run was stopped
+    scaler: dict[str, float] = field(default_factory=dict)  # the state of fp16's loss scale
 
 
 def save_checkpoint(
@@ -35,9 +36,9 @@ def save_checkpoint(
         tensors[f"weight/{name}"] = weight
         tensors |= {f"{part}/{name}": value for part, value in optimiser.state.get(weight, {}).items()}
     record = {"format_version": CHECKPOINT_VERSION, **asdict(progress)}
-    # Beside the record, whose fields the format fixes. A checkpoint may lack it.
-    seconds = str(record.pop("seconds"))
-    metadata = {"deadpan": json.dumps(record), "seconds": seconds}
+    # Beside the record, whose fields the format fixes. A checkpoint may lack them.
+    metadata = {name: json.dumps(record.pop(name)) for name in ("seconds", "scaler")}
+    metadata["deadpan"] = json.dumps(record)
     with whole_file(path) as draft:
         save_file({name: tensor.contiguous() for name, tensor in tensors.items()}, draft, metadata)
 
@@ -49,7 +50,8 @@ def load_checkpoint(
     parts: dict[str, Weights] = defaultdict(dict)
     try:
         with safe_open(path, "pt") as file:
-            record, seconds = json.loads(file.metadata()["deadpan"]), float(file.metadata().get("seconds", 0))
+            extras = {name: json.loads(value) for name, value in file.metadata().items()}
+            record = extras.pop("deadpan")
             for key in file.keys():  # noqa: SIM118 (not a dict)
                 part, name = key.split("/", 1)
                 parts[part][name] = file.get_tensor(key)
@@ -68,4 +70,4 @@ def load_checkpoint(
             part: values[name].to(weight.device) for part, values in parts.items() if name in values
         }:
             optimiser.state[weight] = state
-    return Progress(**record, seconds=seconds), best
+    return Progress(**record, **extras), best

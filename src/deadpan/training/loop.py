@@ -76,6 +76,8 @@ class Trainer:
         progress, best = Progress(), Weights()
         if checkpoint.exists():
             progress, best = load_checkpoint(checkpoint, self.weights, average.values, self.optimiser)
+            if progress.scaler:
+                self.scaler.load_state_dict(progress.scaler)
             log.info("Resuming %s after step %d.", job.name, progress.step)
         interval = self.settings.check_every or min(math.ceil(job.steps / 12), 500)
         started = monotonic() - progress.seconds
@@ -95,7 +97,7 @@ class Trainer:
                     progress = Progress(progress.step, progress.step, validation.merit)
                 elif validation:
                     progress.checks_since_best += 1
-                progress.seconds = monotonic() - started
+                progress.seconds, progress.scaler = monotonic() - started, self.scaler.state_dict()
                 monitor.check(progress.step, validation.metrics if validation else {})
                 if hardware.leads:
                     save_checkpoint(checkpoint, progress, self.weights, best, average.values, self.optimiser)

@@ -112,6 +112,8 @@ def pretrain_on(
 
     def save() -> None:
         with workspace.finish() as draft, quietly():
+            for weight in pretrained.model.parameters():
+                weight.data = weight.data.contiguous()  # as safetensors needs, and not every checkpoint is
             pretrained.model.save_pretrained(draft)
             pretrained.hub_tokenizer.save_pretrained(draft)
             report = {"format_version": 1, "held_out_loss": losses, "texts": len(corpus), "config": settings}

@@ -1,12 +1,15 @@
 """`OUT.partial`, where a run keeps its checkpoints and logs until `OUT` can appear whole."""
 
 import json
+import os
 import shutil
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
+
+from filelock import FileLock, Timeout
 
 from deadpan.atomic import whole_file, whole_folder
 from deadpan.errors import DeadpanError
@@ -27,6 +30,21 @@ class Workspace:
     def __init__(self, out: Path, *, resume: bool, overwrite: bool) -> None:
         self.out, self._resume, self._overwrite = out, resume, overwrite
         self.path = Path(f"{out.resolve()}.partial")
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """The system lets go of the lock however the run ends, so a killed run blocks no later one."""
+        path = self.path.with_name(f".{self.path.name}.lock")
+        try:
+            lock = FileLock(path).acquire(blocking=False)
+        except Timeout:
+            raise DeadpanError(f"Another run is writing {self.out}. Wait for it, or change --out.") from None
+        with lock:
+            try:
+                yield
+            finally:
+                with suppress(OSError):  # Windows cannot delete an open file, and there the lock does it
+                    path.unlink()
 
     def check(self) -> None:
         """Refuse a run that would destroy something unasked. Writes nothing."""
@@ -81,7 +99,7 @@ class Workspace:
         return any(self.path.rglob("[!.]*.safetensors")) or (self.path / TEACHER_SCORES).exists()
 
     def _check_out(self) -> None:
-        if self.out.resolve() == Path.cwd() or self.out.is_mount():
+        if self.out.resolve() == Path.cwd() or os.path.ismount(self.out):
             raise DeadpanError(
                 f"{self.out.resolve()} is the working directory or a mount point, which cannot be replaced "
                 f"in one step. Give --out a folder inside it, such as {self.out / 'model'}."
@@ -121,6 +139,7 @@ def open_run(
     if (cache := given.get("cache")) and Path(cache).resolve().is_relative_to(out.resolve()):
         raise DeadpanError(f"The cache {cache} is inside --out. Give it a folder of its own.")
     workspace = Workspace(out, resume=resume, overwrite=overwrite)
-    with claim_hardware(given.group(HardwareSettings)) as hardware:
+    with claim_hardware(given.group(HardwareSettings)) as hardware, ExitStack() as stack:
+        hardware.from_leader(lambda: stack.enter_context(workspace.locked()))
         hardware.from_leader(workspace.check)
         yield replace(given, stopped=hardware.from_leader(workspace.stopped_run)), hardware, workspace
