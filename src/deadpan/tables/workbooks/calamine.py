@@ -43,7 +43,8 @@ def _readable(name: str) -> Iterator[None]:
         ):
             raise
         raise DeadpanError(
-            f"{name} cannot be read as a workbook ({error}). Save it as .xlsx, with no password."
+            f"{name} cannot be read as a workbook ({error}). It may be damaged, or have a password or a "
+            "cell very far from its table. Save it as .xlsx, with no password."
         ) from None
 
 
