@@ -199,9 +199,9 @@ def lay_figlang(lay, site, split, *rows):
 
 
 def test_figlang_loses_its_placeholders_and_on_request_its_hashtags_and_links(lay):
-    lay_figlang(lay, "twitter", "train", ("@USER It ’ s #fine now <URL>", 0, ["Rain #wet", "@USER Again"]))
+    lay_figlang(lay, "twitter", "train", ("@USER It ’ s #fine now <URL> __", 0, ["Rain #wet", "@USER Again"]))
     (row,) = load_dataset("figlang-twitter").examples
-    assert (row.text, row.label) == ("@user It’s #fine now https://example.com", "literal")
+    assert (row.text, row.label) == ("@user It’s #fine now https://example.com __", "literal")
     assert row.context == ("Rain #wet", "@user Again")
     (row,) = load_dataset("figlang-twitter@untagged").examples
     assert (row.text, row.context) == ("@user It’s now", ("Rain", "@user Again"))

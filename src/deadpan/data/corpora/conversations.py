@@ -12,7 +12,7 @@ from deadpan.data.corpora.readers import fixed_split
 from deadpan.data.examples import Example
 
 _FIGLANG_LABELS = {"SARCASM": "sarcastic", "NOT_SARCASM": "literal"}
-_TAG_OR_LINK = re.compile(r"#\w+|<URL>")
+_GIVEAWAYS = re.compile(r"#\w+|<URL>|\b_+\b")  # Only sarcastic replies end in underscores.
 _SPACED_APOSTROPHE = re.compile(r"(?<=\w) ’ (?=(?:s|t|m|d|re|ve|ll)\b)", re.IGNORECASE)
 _SARCASTIC_FROM = 3.5  # the middle of CSC's scale, 1 to 6
 _SAME_SITUATION = 0.5  # the share of words that two tellings have in common
@@ -29,7 +29,7 @@ def figlang_as_published(corpus: Corpus, split: str, task: str) -> Iterator[Exam
 def figlang(corpus: Corpus, split: str, task: str) -> Iterator[Example]:
     def mend(text: str) -> str:
         if task == "untagged":
-            text = _TAG_OR_LINK.sub(" ", text)
+            text = _GIVEAWAYS.sub(" ", text)
         # No other text has these placeholders or this spacing, so they would mark the corpus.
         text = text.replace("@USER", "@user").replace("<URL>", "https://example.com")
         # In Reddit's test file, a sarcastic reply keeps the spaces that stood around its `/s`.
