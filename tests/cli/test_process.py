@@ -34,7 +34,7 @@ def stopped(tmp_path_factory):
                 time.sleep(0.02)
             for stop in signals:
                 process.send_signal(stop)
-            return process.wait(), process.stderr.read()
+            return process.wait(), process.stderr.read().strip()  # An older rich ends with a blank line.
 
     return run
 
