@@ -45,6 +45,7 @@ def test_a_sorted_file_is_sampled_throughout():
         ("el 2akl kan 7elw awi", "other"),
         ("yalla habibi enta fein", "other"),
         ("3rd delay 2day, 7hrs b4 takeoff", "English"),
+        ("Las Vegas", "English"),
         ("inshallah the bus will come, habibi", "English"),
         ("الخدمة عندکم ممتازة وهذا یکفی", "Arabic"),
         ("جميل جدا #ThrowbackThursdayAgain", "Arabic"),
