@@ -18,6 +18,7 @@ WEIGHT_LIMIT = 63
 _NARROWEST = 16  # a thinner matrix gains nothing
 _OUTLIER_SHARE = 0.01
 _WORTH_SPLITTING = 0.01  # of relative error; the split costs a thin product and a sum
+_JUDGED_TOKENS = 256
 
 
 class Product(NamedTuple):
@@ -34,7 +35,7 @@ class Int8Product:
     input: str
     output: str
     arrays: dict[str, np.ndarray]
-    error: float  # relative to the spread of the exact output
+    error: float  # of a typical token, relative to the spread of the exact output
 
     def nodes(self) -> list[NodeProto]:
         def part(name: str) -> str:
@@ -108,36 +109,47 @@ def quantise(product: Product, inputs: Floats) -> Int8Product:
     A few channels of a transformer dwarf the rest, and would take that whole range.
     Where it pays, they stay in full precision (Dettmers et al. 2022).
     """
-    exact = inputs @ product.weight
+    judged = inputs[:: max(1, len(inputs) // _JUDGED_TOKENS)]
+    exact = judged @ product.weight
+    spread = _typical_norm(exact - np.median(exact, axis=0)) + 1e-6
     lows, highs = inputs.min(axis=0), inputs.max(axis=0)
 
     def attempt(outliers: np.ndarray) -> Int8Product:
         low, high = np.delete(lows, outliers).min(initial=0), np.delete(highs, outliers).max(initial=1e-6)
         step = (high - low) / 255
         zero = np.round(-low / step)
-        seen = (np.round(inputs / step).clip(-zero, 255 - zero)) * step
+
+        def seen(values: Floats) -> Floats:
+            return np.multiply(np.round(values / step).clip(-zero, 255 - zero), step)
 
         weight = product.weight.copy()
         weight[outliers] = 0  # so it does not matter that those channels are clipped
         scale = np.abs(weight).max(axis=0).clip(1e-12) / WEIGHT_LIMIT
         rounded = np.round(weight / scale)
-        miss = exact - seen @ rounded * scale - inputs[:, outliers] @ product.weight[outliers]
+        shared = inputs.mean(axis=0) @ weight - seen(inputs).mean(axis=0) @ rounded * scale
+        miss = (
+            exact - seen(judged) @ rounded * scale - judged[:, outliers] @ product.weight[outliers] - shared
+        )
 
         arrays = {
             "step": np.array(step, np.float32),
             "zero": np.array(zero, np.uint8),
             "weight": rounded.astype(np.int8),
             "scale": scale,
-            "bias": product.bias + miss.mean(axis=0),  # takes the error that all tokens share
+            "bias": product.bias + shared,  # takes the error that all tokens share
         }
         if len(outliers):
             arrays |= {"outliers": outliers, "outlier_weight": product.weight[outliers]}
-        error = np.sqrt(miss.var(axis=0).sum() / (exact.var(axis=0).sum() + 1e-12))
-        return Int8Product(product.input, product.output, arrays, float(error))
+        return Int8Product(product.input, product.output, arrays, _typical_norm(miss) / spread)
 
     largest = np.argsort(-np.maximum(highs, -lows))
     plain, split = attempt(largest[:0]), attempt(largest[: math.ceil(_OUTLIER_SHARE * len(largest))])
     return split if plain.error - split.error > _WORTH_SPLITTING else plain
+
+
+def _typical_norm(tokens: Floats) -> float:
+    """The median. In a large encoder a few tokens are so large that a mean would hide the rest's ruin."""
+    return float(np.median(np.linalg.norm(tokens, axis=1)))
 
 
 def with_int8_words(graph: Graph) -> Graph:
