@@ -17,6 +17,7 @@ from torch import Tensor, nn
 from deadpan.errors import DeadpanError
 from deadpan.training.averaging import MovingAverage
 from deadpan.training.checkpoint import Progress, Weights, load_checkpoint, save_checkpoint
+from deadpan.training.encoders.kernels import without_cudnn_attention
 from deadpan.training.hardware import Hardware
 from deadpan.training.monitor import Monitor
 from deadpan.training.settings import LoopSettings
@@ -66,9 +67,11 @@ class Trainer:
             name: each for name, each in job.model.named_parameters() if each.requires_grad
         }
         self.average = MovingAverage(self.weights, settings.averaging * job.steps)
+        self._modules = list(job.model.modules())
         self.optimiser = _adamw(job, settings)
         self.scaler = torch.amp.GradScaler(hardware.device.type, enabled=hardware.precision == "fp16")
 
+    @without_cudnn_attention()
     def fit(self, workspace: Path) -> Progress:
         """Train, from the checkpoint if there is one. Leaves the best validated weights, or else the last."""
         job, hardware, average = self.job, self.hardware, self.average
@@ -108,9 +111,11 @@ class Trainer:
 
     def step(self, step: int) -> dict[str, float]:
         """One update. Returns the values to log."""
-        values = self.gradients(step)
+        totals = self.gradients(step)
         self.scaler.unscale_(self.optimiser)
-        norm = float(nn.utils.clip_grad_norm_(self.weights.values(), self.settings.clip or math.inf))
+        length = nn.utils.get_total_norm([w.grad for w in self.weights.values() if w.grad is not None])
+        *numbers, norm = torch.stack([*totals.values(), length]).tolist()  # the step's one wait for a GPU
+        values = dict(zip(totals, numbers, strict=True))
         # In fp16 an overflow is routine: the scaler skips the update and lowers its scale.
         checked = values if self.scaler.is_enabled() else values | {"gradient": norm}
         for name, value in checked.items():
@@ -119,14 +124,18 @@ class Trainer:
         scale = self.job.rate_scale(step)
         for group in self.optimiser.param_groups:
             group["lr"] = group["peak"] * scale
+        # The fused optimiser divides by this as it reads the gradients, which spares clipping its own pass.
+        clip = self.settings.clip
+        self.optimiser.grad_scale = length.float() / clip if 0 < clip < norm else None  # type: ignore[attr-defined]
         self.scaler.step(self.optimiser)
         self.scaler.update()
         return values | {"gradient_norm": norm, "rate_scale": scale}
 
-    def gradients(self, step: int) -> dict[str, float]:
+    def gradients(self, step: int) -> dict[str, Tensor]:
         """Fill `.grad` with the step's gradient, summed over its pieces and the processes."""
         job, hardware, accumulate = self.job, self.hardware, self.hardware.accumulate
-        job.model.train()
+        if not all(module.training for module in self._modules):  # far quicker than setting each again
+            job.model.train()
         self.optimiser.zero_grad()
         torch.manual_seed(
             np.random.SeedSequence([self.settings.seed, step, hardware.rank]).generate_state(1)[0]
@@ -141,7 +150,7 @@ class Trainer:
                 ).items():
                     totals[name] += value.detach()
         hardware.add_up([*totals.values(), *(w.grad for w in self.weights.values() if w.grad is not None)])
-        return {name: float(total) for name, total in totals.items()}
+        return totals
 
 
 def _adamw(job: Job, settings: LoopSettings) -> torch.optim.AdamW:

@@ -11,7 +11,7 @@ from torch.nn.functional import cross_entropy
 
 from deadpan.errors import DeadpanError
 from deadpan.text.tokens import Ids
-from deadpan.training.encoders.base import length_buckets, pad
+from deadpan.training.encoders.base import length_buckets, pad, to_device
 from deadpan.training.encoders.hub import Pretrained
 from deadpan.training.hardware import Hardware
 
@@ -20,6 +20,13 @@ class Masked(NamedTuple):
     ids: Ids
     places: list[int]
     answers: list[int]
+
+
+def _flat_places(bucket: Sequence[Masked]) -> np.ndarray:
+    """The hidden tokens' places, once the texts are padded to the first and laid end to end."""
+    return np.concatenate(
+        [row * len(bucket[0].ids) + np.array(text.places) for row, text in enumerate(bucket)]
+    )
 
 
 class MaskedLm(nn.Module):
@@ -49,6 +56,8 @@ class MaskedLm(nn.Module):
         buckets = [
             [texts[row] for row in rows] for rows in length_buckets([len(t.ids) for t in texts], device)
         ]
+        hidden = np.array([answer for bucket in buckets for text in bucket for answer in text.answers])
+        answers, *places = to_device([hidden, *map(_flat_places, buckets)], device)
         decoder, states = self.model.get_output_embeddings(), []
 
         # Scoring the vocabulary costs as much as the encoder. So take its input, and give it nothing to do.
@@ -61,14 +70,10 @@ class MaskedLm(nn.Module):
                 for bucket in buckets:
                     ids, mask = pad([text.ids for text in bucket], self._tokenizer.pad_token_id or 0, device)
                     self.model(input_ids=ids, attention_mask=mask.long())
-            hidden = [
-                bucket_states[row, text.places]
-                for bucket, bucket_states in zip(buckets, states, strict=True)
-                for row, text in enumerate(bucket)
-            ]
-            logits = decoder(torch.cat(hidden))
-        answers = [answer for bucket in buckets for text in bucket for answer in text.answers]
-        return cross_entropy(logits.float(), torch.tensor(answers, device=device), reduction="sum")
+            logits = decoder(
+                torch.cat([each.flatten(0, 1)[at] for each, at in zip(states, places, strict=True)])
+            )
+        return cross_entropy(logits.float(), answers, reduction="sum")
 
     @torch.no_grad()
     def mean_loss(self, texts: Sequence[Masked]) -> float:
