@@ -48,7 +48,9 @@ def scores_of(detector):
 
 
 # DistilBERT has no token_type_ids. ELECTRA and MPNet are unknown to the fast path.
-@pytest.mark.parametrize("family", ["bert", "roberta", "xlm-roberta", "distilbert", "electra", "mpnet"])
+@pytest.mark.parametrize(
+    "family", ["bert", "roberta", "xlm-roberta", "distilbert", "modernbert", "electra", "mpnet"]
+)
 def test_the_exported_model_agrees_with_the_trained_one(trained, tmp_path, family):
     detector, expected = trained(encoder=tiny.make_encoder(tmp_path / family, family))
     found, threshold = scores_of(detector), saved(tmp_path)["heads"][0]["calibration"]["threshold"]
@@ -63,6 +65,19 @@ def test_without_quantising_the_scores_are_the_trained_ones(trained, tmp_path, h
     detector, expected = trained(quantise=False, head=head)
     np.testing.assert_allclose(scores_of(detector), expected, atol=1e-4)
     assert not list((tmp_path / "model").glob("int8*"))
+
+
+@pytest.mark.parametrize("family", ["modernbert", "electra"])
+def test_adapters_and_mean_pooling_give_an_ordinary_folder(trained, tmp_path, family):
+    encoder = tiny.make_encoder(tmp_path / family, family)
+    detector, expected = trained(encoder=encoder, adapters=4, pooling="mean", quantise=False)
+    assert expected.std() > 0.2
+    np.testing.assert_allclose(scores_of(detector), expected, atol=1e-4)
+    assert saved(tmp_path)["provenance"]["config"]["pooling"] == "mean"
+    before, after = (load_file(each / "model.safetensors") for each in (encoder, tmp_path / "model"))
+    assert before.keys() == after.keys()
+    changes = [after[name] - before[name] for name in before if (after[name] != before[name]).any()]
+    assert {np.linalg.matrix_rank(change, tol=1e-5) for change in changes} == {4}
 
 
 def test_weights_that_are_not_contiguous_are_exported(trained, monkeypatch):
@@ -94,7 +109,7 @@ def test_int8_cannot_overflow_on_a_cpu_without_vnni(model):
     assert 2 * 255 * largest <= np.iinfo(np.int16).max
 
 
-def test_the_worst_products_return_to_full_precision_one_by_one(trained, tmp_path, monkeypatch, caplog):
+def test_the_worst_products_return_to_full_precision(trained, tmp_path, monkeypatch, caplog):
     original, spoilt = agreement.quantise, []
 
     def two_bad(product, samples):
@@ -108,7 +123,7 @@ def test_the_worst_products_return_to_full_precision_one_by_one(trained, tmp_pat
     monkeypatch.setattr(agreement, "quantise", two_bad)
     caplog.set_level(logging.INFO)
     detector, expected = trained()
-    assert re.findall(r"int8 in (\d+) of 11", caplog.text) == ["11", "10", "9"]
+    assert re.findall(r"int8 in (\d+) of 11", caplog.text) == ["9"]
     assert not {f"{name}.weight" for name in spoilt} & load_file(tmp_path / "model/int8.safetensors").keys()
     assert np.abs(scores_of(detector) - expected).mean() < 0.02
 

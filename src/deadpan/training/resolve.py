@@ -70,6 +70,8 @@ class Request:
 
     def resolve(self, facts: Facts) -> Settings:
         given, usual = self.given, self.method.defaults
+        # Adapters start at zero, and few weights have to make the whole change.
+        rate = self.method.usual_rate(facts.width) * (10 if given.get("adapters") else 1)
         return Settings(
             self.data,
             self.method,
@@ -77,7 +79,7 @@ class Request:
             self.encoder(facts.arabic_share, facts.max_length),
             given.group(HeadSettings, **usual),
             given.group(Sampling, **usual),
-            loop_settings(given, self.method.usual_rate(facts.width)),
+            loop_settings(given, rate),
             given.group(Selection),
             given.group(HardwareSettings),
             given.group(ExportSettings),

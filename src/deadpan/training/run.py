@@ -177,6 +177,7 @@ class Training:
                 self.network, tasks, plan, method, settings.heads, settings.selection, stop=stop
             ) as job:
                 progress = Trainer(job, settings.loop, hardware).fit(self.workspace.path)
+            self.network.encoder.merge_adapters()
             if not stop:
                 log.info("Keeping step %d of the %d that ran.", progress.best_step, progress.step)
             return progress

@@ -23,7 +23,9 @@ class PretrainedSettings(Group):
 
 
 class EncoderSettings(PretrainedSettings):
+    pooling: Literal["first", "mean"] = "first"
     freeze_layers: NonNegativeInt = 0
+    adapters: NonNegativeInt = 0  # their rank
     cache: Name | None = None
 
 

@@ -120,7 +120,7 @@ def quantise(product: Product, inputs: Floats) -> Int8Product:
         zero = np.round(-low / step)
 
         def seen(values: Floats) -> Floats:
-            return np.multiply(np.round(values / step).clip(-zero, 255 - zero), step)
+            return np.asarray(np.round(values / step).clip(-zero, 255 - zero) * step)
 
         weight = product.weight.copy()
         weight[outliers] = 0  # so it does not matter that those channels are clipped

@@ -15,7 +15,7 @@ from deadpan.data.tasks import Split, TrainingData
 from deadpan.errors import DeadpanError
 from deadpan.training.batch import Batch
 from deadpan.training.checkpoint import Progress
-from deadpan.training.encoders.anatomy import is_bert_like
+from deadpan.training.encoders.anatomy import has_fast_path
 from deadpan.training.encoders.base import Encoder
 from deadpan.training.encoders.hub import Pretrained, load_pretrained
 from deadpan.training.encoders.packed import PackedEncoder
@@ -76,9 +76,12 @@ class Method(Group):
         pretrained = self.pretrained(settings, data)
         if untrained := sorted(name for name in pretrained.new_weights if not name.startswith("pooler.")):
             raise DeadpanError(f"{settings.encoder} has no weights for {untrained[0]}. Give a whole encoder.")
-        encoder = (PackedEncoder if is_bert_like(pretrained.model.config) else TransformerEncoder)(pretrained)
+        kind = PackedEncoder if has_fast_path(pretrained.model.config) else TransformerEncoder
+        encoder = kind(pretrained, pooling=settings.pooling)
         if settings.freeze_layers:
             encoder.freeze(settings.freeze_layers, Path(settings.cache or workspace / "cache"))
+        if settings.adapters:
+            encoder.adapt(settings.adapters)
         if settings.checkpointing:
             encoder.recompute_activations()
         return encoder
