@@ -19,8 +19,10 @@ WORK = Path("build/benchmarks")
 PARTS = {
     "loant": training.loant,
     "single": training.single,
+    "single-cuda": training.single_on_cuda,
     "look-ahead": training.look_ahead,
     "paper-batch": training.paper_batch,
+    "large": training.large,
     "frozen": lambda: whole_runs.frozen(WORK),
     "prediction": lambda: prediction(WORK / "roberta"),
     "built-in": lambda: built_in(WORK / "roberta"),
@@ -31,8 +33,10 @@ PARTS = {
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", metavar="PART", help=f"by default all: {', '.join(PARTS)}")
-    parts = parser.parse_args().parts or list(PARTS)
+    parser.add_argument(
+        "parts", nargs="*", metavar="PART", help=f"by default all that can run: {', '.join(PARTS)}"
+    )
+    parts = parser.parse_args().parts or [p for p in PARTS if "cuda" not in p or torch.cuda.is_available()]
     if unknown := set(parts) - set(PARTS):
         parser.error(f"there is no part {unknown.pop()}")
     for part in parts:

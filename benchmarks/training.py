@@ -13,14 +13,18 @@ from torch import nn
 from torch.nn.functional import cross_entropy
 
 from benchmarks.process import run_python
-from benchmarks.steps import BERT, SOURCE, deadpan_run
-from benchmarks.timing import forward_flops, in_turn, matmul_limit, rates, seconds
-from deadpan.data.tasks import TrainingData
+from benchmarks.steps import BERT, SOURCE, TARGET, deadpan_run
+from benchmarks.timing import forward_flops, in_turn, matmul_limit, rates
+from deadpan.data.tasks import Split, TrainingData
+from deadpan.training.encoders.kernels import without_cudnn_attention
 from deadpan.training.hardware import DTYPES, fastest_precision
 from deadpan.training.network import Classifier, SharedPrivateHead
+from deadpan.training.resolve import training_request, training_settings
+from deadpan.training.run import read_data
 
 PAIRS = 16  # the authors' 128 pairs, padded in fp32, would need over 20 GB
 NATIVE = fastest_precision(torch.device("cpu"))
+LARGE = "FacebookAI/roberta-large"
 
 
 def _share_of_limit(texts_a_second: float, tokens: float, precision: str) -> dict[str, float]:
@@ -80,49 +84,91 @@ def loant() -> dict[str, Any]:
     }
 
 
-def single() -> dict[str, Any]:
-    """`Trainer` gets token ids ready made, and one of Deadpan's steps runs after each of its own."""
-    times: dict[str, list[float]] = {"deadpan": [], "trainer": []}
-    with deadpan_run(method="single", precision=NATIVE) as run, TemporaryDirectory() as folder:
+def _tuned_trainer(
+    folder: str, encoder: str, train: Split, steps: int, device: str, *callbacks: transformers.TrainerCallback
+) -> transformers.Trainer:
+    """With token ids ready made, texts grouped by length, a fused optimiser and the fastest precision."""
+    tokenizer = transformers.AutoTokenizer.from_pretrained(encoder)
+    rows = [
+        {**tokenizer(text, truncation=True, max_length=100), "label": label}
+        for text, label in zip(train.texts, train.classes, strict=True)
+    ]
+    precision = fastest_precision(torch.device(device))
+    arguments = transformers.TrainingArguments(
+        folder,
+        per_device_train_batch_size=32,
+        max_steps=steps,
+        train_sampling_strategy="group_by_length",
+        optim="adamw_torch_fused",
+        bf16=precision == "bf16",
+        fp16=precision == "fp16",
+        use_cpu=device == "cpu",
+        save_strategy="no",
+        disable_tqdm=True,
+    )
+    model = transformers.AutoModelForSequenceClassification.from_pretrained(encoder)
+    return transformers.Trainer(
+        model, arguments, train_dataset=rows, processing_class=tokenizer, callbacks=[*callbacks]
+    )
 
-        class TakeTurns(transformers.TrainerCallback):
-            def on_step_begin(self, *_: Any, **__: Any) -> None:
-                self.started = perf_counter()
 
-            def on_step_end(self, *_: Any, **__: Any) -> None:
-                times["trainer"].append(perf_counter() - self.started)
-                times["deadpan"].append(seconds(lambda: run.trainer.step(len(times["deadpan"]))))
+class _TakeTurns(transformers.TrainerCallback):
+    """Times each of `Trainer`'s steps, and then one of Deadpan's."""
 
-        tokenizer, train = transformers.AutoTokenizer.from_pretrained(BERT), run.data.tasks[0].train
-        rows = [
-            {**tokenizer(text, truncation=True, max_length=100), "label": label}
-            for text, label in zip(train.texts, train.classes, strict=True)
-        ]
+    def __init__(self, step: Callable[[int], object], device: str) -> None:
+        self.times: dict[str, list[float]] = {"deadpan": [], "trainer": []}
+        self._step, self._wait = step, torch.get_device_module(device).synchronize
+
+    def on_step_begin(self, *_: Any, **__: Any) -> None:
+        self._started = self._now()
+
+    def on_step_end(self, *_: Any, **__: Any) -> None:
+        between = self._now()
+        self._step(len(self.times["deadpan"]))
+        self.times["deadpan"].append(self._now() - between)
+        self.times["trainer"].append(between - self._started)
+
+    def _now(self) -> float:
+        self._wait()
+        return perf_counter()
+
+
+def single(
+    device: str = "cpu", encoder: str = BERT, data: str = TARGET, steps: int | None = None, untimed: int = 0
+) -> dict[str, Any]:
+    precision = fastest_precision(torch.device(device))
+    settings = {"data": data, "encoder": encoder, "device": device} | ({"max_steps": steps} if steps else {})
+    with deadpan_run(method="single", **settings) as run, TemporaryDirectory() as folder:
+        train, turns = run.data.tasks[0].train, _TakeTurns(run.trainer.step, device)
         # It sorts a quarter of the rows at a time, longest first, so only a whole quarter is a fair sample.
-        steps = len(rows) // (4 * 32)
-        arguments = transformers.TrainingArguments(
-            folder,
-            per_device_train_batch_size=32,
-            max_steps=steps,
-            train_sampling_strategy="group_by_length",
-            optim="adamw_torch_fused",
-            bf16=NATIVE == "bf16",
-            use_cpu=True,
-            save_strategy="no",
-            disable_tqdm=True,
-        )
-        model = transformers.AutoModelForSequenceClassification.from_pretrained(BERT)
-        transformers.Trainer(
-            model, arguments, train_dataset=rows, processing_class=tokenizer, callbacks=[TakeTurns()]
-        ).train()
-    speeds = rates(times, 32)
+        steps = steps or len(train.texts) // (4 * 32)
+        with without_cudnn_attention():  # which would slow `Trainer` too
+            _tuned_trainer(folder, encoder, train, steps, device, turns).train()
+    speeds = rates({name: each[untimed:] for name, each in turns.times.items()}, 32)
+    limit = _share_of_limit(speeds["deadpan"], run.mean_tokens, precision) if device == "cpu" else None
     return {
-        "precision": NATIVE,
-        "steps": steps,
+        "precision": precision,
+        "steps": steps - untimed,
+        "mean_tokens": round(run.mean_tokens, 1),
         "texts_a_second": speeds,
         "ratio": round(speeds["deadpan"] / speeds["trainer"], 2),
-        "limit": _share_of_limit(speeds["deadpan"], run.mean_tokens, NATIVE),
+        "limit": limit,
     }
+
+
+def single_on_cuda() -> dict[str, Any]:
+    """Offline: random weights in BERT-base's shape, and the built-in detector's texts and tokens."""
+    tokenizer = transformers.PreTrainedTokenizerFast(
+        tokenizer_file="src/deadpan/model/built_in/tokenizer.json",
+        cls_token="<s>",
+        sep_token="</s>",
+        pad_token="<pad>",
+    )
+    config = transformers.BertConfig(vocab_size=len(tokenizer), pad_token_id=tokenizer.pad_token_id)
+    with TemporaryDirectory() as folder:
+        transformers.BertModel(config).save_pretrained(folder)
+        tokenizer.save_pretrained(folder)
+        return single("cuda", folder, "built-in/written-english.csv", steps=330, untimed=30)
 
 
 def _peak_mb(**settings: Any) -> float:
@@ -162,3 +208,21 @@ def paper_batch() -> dict[str, Any]:
         "precision": NATIVE,
         "peak_mb": {name: _peak_mb(method="loant", batch_size=128, **way) for name, way in ways.items()},
     }
+
+
+def large_steps_by_trainer() -> None:
+    train = read_data(training_request(training_settings({"data": TARGET}))).tasks[0].train
+    with TemporaryDirectory() as folder:
+        _tuned_trainer(folder, LARGE, train, 2, "cpu").train()
+
+
+def large() -> dict[str, Any]:
+    """Peak memory of two steps of RoBERTa-large on 32 texts, each way in a process of its own."""
+    ways = {
+        "deadpan": {},
+        "adapters=16": {"adapters": 16},
+        "adapters=16, checkpointing=true": {"adapters": 16, "checkpointing": True},
+    }
+    peer = run_python(["-c", "from benchmarks import training; training.large_steps_by_trainer()"])
+    peaks = {name: _peak_mb(method="single", source=[], encoder=LARGE, **way) for name, way in ways.items()}
+    return {"precision": NATIVE, "peak_mb": {"trainer": peer.peak_mb, **peaks}}
