@@ -124,7 +124,7 @@ def test_arsarcasm_is_its_own_auxiliary_task(lay):
     target, dialect, sentiment = data.tasks
     assert (dialect.name, dialect.labels.names) == ("dialect", ("gulf", "msa"))
     assert (sentiment.name, sentiment.labels.names) == ("sentiment", ("negative", "neutral"))
-    assert dialect.train.texts == target.train.texts
+    assert sorted(dialect.train.texts + dialect.dev.texts) == sorted(target.train.texts)
     assert data.arabic_share > 0.4
 
 
@@ -281,7 +281,7 @@ def test_tweeteval_loses_its_escapes_and_spare_quotes(lay):
     lay("tweeteval-sentiment/val_labels.txt", "2", "1")
     lay("tweeteval-sentiment/test_text.txt", '"Soon" they\u2028said ')
     lay("tweeteval-sentiment/test_labels.txt", "0")
-    assert read("tweeteval-sentiment") == [
+    assert read("tweeteval-sentiment") + read("tweeteval-sentiment:test") == [
         ('It’s "fine", ok', "positive"),
         ("@user See you", "neutral"),
         ('"Soon" they\u2028said', "negative"),

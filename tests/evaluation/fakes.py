@@ -14,7 +14,7 @@ class FakeDetector:
     def label_set(self, task=None):
         return {None: self.labels, "mood": MOOD}[task]
 
-    def predict(self, texts, *, tasks=()):
+    def predict(self, texts, contexts, *, tasks=()):
         return [self._answer(text, tasks) for text in texts]
 
     def _answer(self, text, tasks):

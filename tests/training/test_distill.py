@@ -3,6 +3,7 @@ import random
 
 import numpy as np
 import pytest
+import torch
 from tokenizers import ByteLevelBPETokenizer, Tokenizer, processors
 
 import deadpan
@@ -13,11 +14,15 @@ from deadpan.data.labels import LabelSet
 from deadpan.data.preparation import prepare
 from deadpan.data.settings import StudentData
 from deadpan.model.saved import SavedModel
+from deadpan.text.inputs import Input
+from deadpan.training import reopening
 from deadpan.training.distillation.teachers import Teachers
 from deadpan.training.distillation.vocabulary import choose_tokens, with_tokens
+from deadpan.training.hardware import Hardware
 from tests import tiny
 
 UNSEEN = [text for text, _ in tiny.posts(200, seed=9)]
+CPU = Hardware(torch.device("cpu"))
 ARABIC = str.maketrans("abcdefghijklmnopqrstuvwxyz", "ابتثجحخدذرزسشصضطظعغفقكلمنه")
 
 
@@ -55,10 +60,8 @@ def test_a_pruned_compact_student_learns_its_teacher_from_unlabelled_texts(disti
 def test_a_stopped_distillation_asks_its_teachers_nothing_twice(distill, stop_at, monkeypatch):
     stop_at(1)
     assert distill().status == 130
-    asked, predict = [], SavedModel.predict
-    monkeypatch.setattr(
-        SavedModel, "predict", lambda self, texts: asked.extend(texts) or predict(self, texts)
-    )
+    asked, logits = [], SavedModel.logits
+    monkeypatch.setattr(SavedModel, "logits", lambda self, texts: asked.extend(texts) or logits(self, texts))
     assert "unfinished run" in distill().err
     assert (distill("--resume").status, asked) == (0, [])
 
@@ -74,7 +77,9 @@ def test_a_text_goes_to_the_teacher_of_its_language_with_the_threshold_at_a_half
 
     english = Detector.load(model)
     both = (margin(english, texts[2]) + margin(arabic, texts[2])) / 2
-    found = Teachers([str(model), str(tmp_path / "ar")]).probabilities(texts, tmp_path / "scores")
+    found = Teachers([str(model), str(tmp_path / "ar")], CPU).probabilities(
+        [*map(Input, texts)], tmp_path / "scores"
+    )
     expected = [margin(english, texts[0]), margin(arabic, texts[1]), both]
     assert np.log(found[:, 1] / found[:, 0]) == pytest.approx(expected, abs=1e-3)
 
@@ -146,3 +151,20 @@ def test_a_pruned_vocabulary_reads_its_texts_as_before_and_spells_any_other(fami
         assert [kept[each] for each in pruned.encode(text).ids] == whole.encode(text).ids
     words = random.Random(0).choices(tiny.WORDS, k=60)
     assert not {"[UNK]", "<unk>"} & {pruned.id_to_token(each) for each in pruned.encode(" ".join(words)).ids}
+
+
+@pytest.mark.parametrize("head", ["shared-private", "linear"])
+def test_a_teacher_gives_the_same_logits_in_torch_as_in_its_graph(train, files, tmp_path, head):
+    train(
+        method="mtl",
+        source=files / "source.csv",
+        aux=files / "topic.csv",
+        head=head,
+        quantise=False,
+        **tiny.LEARNS,
+    )
+    teacher = SavedModel(tmp_path / "model")
+    texts = [*map(teacher.read, UNSEEN[:20])]
+    hardware = Hardware(torch.device("cuda" if torch.cuda.is_available() else "cpu"))
+    found = reopening._reopened(teacher, hardware).score(texts)
+    np.testing.assert_allclose(found, teacher.logits(texts)[0], atol=1e-3)

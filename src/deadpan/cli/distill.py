@@ -5,7 +5,15 @@ from typing import Annotated
 from typer import Argument, Context, Option
 
 from deadpan.cli import settings as shared
-from deadpan.cli.options import Encoding, LabelColumn, NoHeader, PositiveLabel, Sheet, TextColumn
+from deadpan.cli.options import (
+    ContextColumn,
+    Encoding,
+    LabelColumn,
+    NoHeader,
+    PositiveLabel,
+    Sheet,
+    TextColumn,
+)
 from deadpan.errors import needs_extra
 
 
@@ -28,6 +36,7 @@ def distill(
         bool, Option("--compact", help="Save only int8 weights, at a fifth of the size.")
     ] = False,
     text_column: TextColumn = None,
+    context_column: ContextColumn = None,
     label_column: LabelColumn = None,
     positive_label: PositiveLabel = None,
     encoding: Encoding = None,

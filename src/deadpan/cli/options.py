@@ -36,3 +36,9 @@ Threshold = Annotated[
 ]
 Device = Annotated[str, Option("--device", metavar="NAME", help="auto, cpu or cuda.")]
 Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
+ContextColumn = Annotated[
+    str | None,
+    Option(
+        "--context-column", metavar="NAME", help="What each text replies to: a text, turns, or a parent's id."
+    ),
+]

@@ -8,7 +8,15 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Context, Option
 
 from deadpan.cli import settings as shared
-from deadpan.cli.options import Encoding, LabelColumn, NoHeader, PositiveLabel, Sheet, TextColumn
+from deadpan.cli.options import (
+    ContextColumn,
+    Encoding,
+    LabelColumn,
+    NoHeader,
+    PositiveLabel,
+    Sheet,
+    TextColumn,
+)
 from deadpan.errors import needs_extra
 
 if TYPE_CHECKING:
@@ -46,6 +54,7 @@ def compare(
         str | None, Option(metavar="DATA", help="By default the corpus's own, or a fifth of the rows.")
     ] = None,
     text_column: TextColumn = None,
+    context_column: ContextColumn = None,
     label_column: LabelColumn = None,
     positive_label: PositiveLabel = None,
     encoding: Encoding = None,

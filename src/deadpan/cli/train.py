@@ -6,7 +6,15 @@ from typing import Annotated
 from typer import Argument, Context, Option
 
 from deadpan.cli import settings as shared
-from deadpan.cli.options import Encoding, LabelColumn, NoHeader, PositiveLabel, Sheet, TextColumn
+from deadpan.cli.options import (
+    ContextColumn,
+    Encoding,
+    LabelColumn,
+    NoHeader,
+    PositiveLabel,
+    Sheet,
+    TextColumn,
+)
 from deadpan.errors import needs_extra
 from deadpan.training.methods import METHODS
 
@@ -30,6 +38,7 @@ def train(
         str | None, Option(metavar="DATA", help="Kept out of training, and scored at the end.")
     ] = None,
     text_column: TextColumn = None,
+    context_column: ContextColumn = None,
     label_column: LabelColumn = None,
     positive_label: PositiveLabel = None,
     encoding: Encoding = None,

@@ -1,7 +1,8 @@
 """Normalising the data sets of one run, and keeping each one's texts out of the others."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 
 from deadpan.data.examples import Dataset, Example
@@ -14,6 +15,8 @@ from deadpan.text.normaliser import Normaliser, duplicate_key
 
 log = logging.getLogger(__name__)
 
+_DEEPEST = 1000  # replies in a chain; the limit keeps the time linear
+
 
 def choose_normaliser(overrides: Mapping[str, object], datasets: Sequence[Dataset]) -> Normaliser:
     """Turns `fold` on if any of the data sets was prepared by ekphrasis, unless the overrides decide."""
@@ -25,6 +28,40 @@ def choose_normaliser(overrides: Mapping[str, object], datasets: Sequence[Datase
         )
         overrides = {**overrides, "fold": True}
     return Normaliser.model_validate(dict(overrides))
+
+
+class _Taken:
+    """The same reply in another conversation is another row. A text without one matches it in any."""
+
+    def __init__(self, inputs: Iterable[Input]) -> None:
+        self._contexts: dict[str, set[tuple[str, ...]]] = defaultdict(set)
+        self.add(inputs)
+
+    def add(self, inputs: Iterable[Input]) -> None:
+        for text, context in inputs:
+            self._contexts[text].add(context)
+
+    def __contains__(self, input: Input) -> bool:
+        contexts = self._contexts.get(input.text)
+        return contexts is not None and (not input.context or not contexts.isdisjoint([(), input.context]))
+
+
+def _groups(rows: Sequence[Example]) -> Iterator[str]:
+    """The raw text that opens each row's conversation, or else the row's own.
+
+    Being raw, it keeps a row on its side of the dev split when a source turns `fold` on.
+    """
+    openings = {row.text: row.context[0] for row in sorted(rows, key=lambda row: row.context) if row.context}
+    for row in rows:
+        chain = {row.context[0] if row.context else row.text: None}
+        # Where a context is only the post replied to, that post's own row leads further back.
+        while (
+            (earlier := openings.get(next(reversed(chain))))
+            and earlier not in chain
+            and len(chain) < _DEEPEST
+        ):
+            chain[earlier] = None
+        yield row.group or next(reversed(chain))
 
 
 class Cleaner:
@@ -48,23 +85,29 @@ class Cleaner:
 
         `held_out` may be raw; `trained_on` is already clean. The labels of neither are read.
         """
-        taken = self.keys_of(held_out)
-        taken |= {self._key(text) for other in trained_on for text in other.texts}
+        taken = _Taken(
+            self._keys(each.cleaned(self._normalise)) for other in held_out for each in other.inputs
+        )
+        taken.add(self._keys(each) for other in trained_on for each in other.inputs)
         taken_groups = {row.group for other in held_out for row in other.examples}
 
-        # Grouped by the raw text, a row keeps its side of the dev split when a source turns `fold` on.
-        rows = [
-            Example(self._normalise(row.text), row.label, row.group or row.text) for row in dataset.examples
-        ]
-        self.raw |= {row.input: raw.input for row, raw in zip(rows, dataset.examples, strict=True)}
-        filled = [row for row in rows if row.text]
-        unseen = [row for row in filled if self._key(row.text) not in taken and row.group not in taken_groups]
+        filled, unseen = 0, []
+        for raw, group in zip(dataset.examples, _groups(dataset.examples), strict=True):
+            text, context = cleaned = raw.input.cleaned(self._normalise)
+            if text:
+                filled += 1
+                self.raw[cleaned] = raw.input
+                # A user's own dev or test set may share a conversation with their training rows.
+                if self._keys(cleaned) not in taken and (
+                    group not in taken_groups or (context and not raw.group)
+                ):
+                    unseen.append(Example(text, raw.label, group, context))
         unlike = self._unlike(unseen, held_out) if self._drops_near_copies else unseen
         kept, conflicts = drop_duplicates(unlike, self._key)
 
         dropped = {
-            "empty after cleaning": len(rows) - len(filled),
-            "also in another data set": len(filled) - len(unseen),
+            "empty after cleaning": len(dataset.examples) - filled,
+            "also in another data set": filled - len(unseen),
             "nearly a held-out text": len(unseen) - len(unlike),
             "duplicated": len(unlike) - len(kept),
         }
@@ -76,6 +119,9 @@ class Cleaner:
             summary += f" ({conflicts:,} with conflicting labels: the majority wins, a tie drops all copies)"
         log.info(summary)
         return Dataset(dataset.name, kept)
+
+    def _keys(self, cleaned: Input) -> Input:
+        return cleaned.cleaned(self._key)
 
     def _unlike(self, rows: Sequence[Example], held_out: Sequence[Dataset]) -> list[Example]:
         """The rows that are no near copy of a held-out text, directly or through one another."""

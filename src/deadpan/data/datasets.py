@@ -27,7 +27,10 @@ def load_dataset(spec: str, options: ReadOptions = USUAL, *, default_split: str 
                 task = options.label_column
             split = split or default_split
             name = f"{corpus.name}:{split}" + (f"@{task}" if task else "")
-            return _without_blanks(name, corpus.read(split, task, as_published=options.as_published))
+            rows = corpus.read(split, task, as_published=options.as_published)
+            return _without_blanks(
+                name, rows if options.context else (replace(row, context=()) for row in rows)
+            )
 
 
 def load_excluded(spec: str, options: ReadOptions) -> Dataset:

@@ -31,3 +31,7 @@ class Dataset:
     @property
     def texts(self) -> list[str]:
         return [example.text for example in self.examples]
+
+    @property
+    def inputs(self) -> list[Input]:
+        return [example.input for example in self.examples]

@@ -20,6 +20,8 @@ class ReadOptions:
     as_published: bool = False
     sheet: str | None = None
     no_header: bool = False
+    context_column: str | None = None
+    context: bool = True  # false leaves out a corpus's own
 
     @property
     def layout(self) -> Layout:

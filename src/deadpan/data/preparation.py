@@ -107,6 +107,7 @@ def prepare(settings: DataSettings, teachers_labels: LabelSet | None = None) -> 
         arabic_share(texts),
         languages_of(texts),
         frozenset(cleaner.keys_of(held_out)),
+        settings.context_column,
     )
 
 

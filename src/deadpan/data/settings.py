@@ -70,6 +70,8 @@ class DataSettings(Reading, Seeded):
     dev: Names = ()
     test: Name | None = None
     exclude: Names = ()
+    context_column: str | None = None
+    context: bool = True
     label_column: str | None = None
     positive_label: str | None = None
 

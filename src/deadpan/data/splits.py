@@ -9,13 +9,13 @@ from deadpan.data.labels import label_key
 
 
 def drop_duplicates(examples: Iterable[Example], key: Callable[[str], str]) -> tuple[list[Example], int]:
-    """One copy of each text, and the number of texts whose copies disagree on the label.
+    """One copy of each text in each context, and the number of texts whose copies disagree on the label.
 
     Such a text takes the label of most copies, and is dropped on a tie.
     """
-    copies_by_key: dict[str, list[Example]] = defaultdict(list)
+    copies_by_key: dict[tuple[str, ...], list[Example]] = defaultdict(list)
     for example in examples:
-        copies_by_key[key(example.text)].append(example)
+        copies_by_key[key(example.text), *map(key, example.context)].append(example)
 
     kept, conflicts = [], 0
     for copies in copies_by_key.values():
@@ -23,7 +23,7 @@ def drop_duplicates(examples: Iterable[Example], key: Callable[[str], str]) -> t
         conflicts += bool(rivals)
         if not rivals or votes > rivals[0][1]:
             agreeing = (copy for copy in copies if label_key(copy.label) == label)
-            kept.append(min(agreeing, key=lambda copy: (_group(copy), copy.text, copy.label)))
+            kept.append(min(agreeing, key=lambda copy: (_group(copy), copy.text, copy.label, copy.context)))
     return kept, conflicts
 
 

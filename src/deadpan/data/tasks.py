@@ -28,8 +28,7 @@ class Split:
 
     @classmethod
     def of(cls, dataset: Dataset, labels: LabelSet, positive_label: str | None = None) -> "Split":
-        inputs = [example.input for example in dataset.examples]
-        return cls(inputs, match_labels(dataset, labels, positive_label=positive_label))
+        return cls(dataset.inputs, match_labels(dataset, labels, positive_label=positive_label))
 
     @classmethod
     def joined(cls, splits: Sequence["Split"]) -> "Split":
@@ -40,11 +39,20 @@ class Split:
         return [each.text for each in self.inputs]
 
     @property
+    def turns(self) -> list[str]:
+        """The texts and their contexts."""
+        return [turn for each in self.inputs for turn in (each.text, *each.context)]
+
+    @property
+    def has_context(self) -> bool:
+        return any(each.context for each in self.inputs)
+
+    @property
     def classes(self) -> list[int]:
         return np.argmax(self.labels, axis=1).tolist() if np.ndim(self.labels[:1]) > 1 else self.labels
 
     def fingerprint(self, labels: LabelSet) -> str:
-        return digest([labels.names, self.texts, self.classes])
+        return digest([labels.names, self.inputs if self.has_context else self.texts, self.classes])
 
 
 @dataclass(frozen=True)
@@ -70,6 +78,11 @@ class TrainingData:
     arabic_share: float
     languages: tuple[Language, ...]
     held_out_keys: frozenset[str]  # of dev, test and the excluded texts
+    context_column: str | None = None
+
+    @property
+    def has_context(self) -> bool:
+        return any(task.train.has_context for task in self.tasks)
 
     @property
     def fingerprints(self) -> dict[str, str]:

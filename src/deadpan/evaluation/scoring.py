@@ -14,6 +14,7 @@ from deadpan.errors import DeadpanError
 from deadpan.model.prediction import Prediction
 from deadpan.model.saved import SavedModel
 from deadpan.progress import progress_bar
+from deadpan.text.inputs import Input
 
 log = logging.getLogger(__name__)
 
@@ -32,7 +33,7 @@ def score_rows(
 ) -> Scored:
     labels = model.label_set(task)
     classes = match_labels(dataset, labels, positive_label=positive_label)
-    predictions = _predict(model, dataset.texts, task)
+    predictions = _predict(model, dataset.inputs, task)
 
     truth, chosen, probabilities = [], [], []
     unscored = Counter(dataset.left_out)
@@ -51,16 +52,17 @@ def score_rows(
     return Scored(np.array(truth), np.array(chosen), np.array(probabilities), dict(unscored))
 
 
-def _predict(model: SavedModel, texts: list[str], task: str | None) -> Iterator[Prediction]:
+def _predict(model: SavedModel, inputs: list[Input], task: str | None) -> Iterator[Prediction]:
     tasks = () if task is None else (task,)
     warnings: Counter[str] = Counter()
     with progress_bar() as progress:
-        bar = progress.add_task("Scoring", total=len(texts))
-        for start in range(0, len(texts), _CHUNK):
-            chunk = model.predict(texts[start : start + _CHUNK], tasks=tasks)
+        bar = progress.add_task("Scoring", total=len(inputs))
+        for start in range(0, len(inputs), _CHUNK):
+            texts, contexts = zip(*inputs[start : start + _CHUNK], strict=True)
+            chunk = model.predict(texts, contexts, tasks=tasks)
             warnings.update(prediction.warning for prediction in chunk if prediction.warning)
             for prediction in chunk:
                 yield prediction if task is None or prediction.error else prediction.auxiliary[task]
             progress.advance(bar, len(chunk))
     for warning, rows in warnings.items():
-        log.warning("%d of %d rows: %s", rows, len(texts), warning)
+        log.warning("%d of %d rows: %s", rows, len(inputs), warning)

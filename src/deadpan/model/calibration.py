@@ -1,6 +1,7 @@
 """From a head's logits to probabilities and labels."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 from pydantic import BaseModel, ConfigDict
 
 from deadpan.arrays import Floats, Integers
@@ -22,7 +23,10 @@ class Calibration(BaseModel):
 
     def probabilities(self, logits: Floats) -> Floats:
         """(texts, classes) → (texts, classes)."""
-        return softmax(self.scale * logits.astype(np.float64) + np.array(self.bias))
+        return softmax(self.scaled(logits))
+
+    def scaled(self, logits: Floats) -> Floats:
+        return self.scale * logits.astype(np.float64) + np.array(self.bias)
 
     def logits(self, probabilities: Floats) -> Floats:
         """The way back, up to a shift that softmax ignores."""
@@ -37,3 +41,10 @@ class Calibration(BaseModel):
     def scores(self, probabilities: Floats) -> Floats:
         """(texts, classes) → the probability of sarcasm, or of the likeliest class where none is sarcasm."""
         return np.asarray(probabilities.max(axis=1) if self.threshold is None else probabilities[:, 1])
+
+
+def evened(logits: Floats, has_context: ArrayLike, without_context: Calibration | None) -> Floats:
+    """A text says less alone than in its conversation. After this, one calibration serves both."""
+    if without_context is None:
+        return logits
+    return np.where(np.reshape(has_context, (-1, 1)), logits, without_context.scaled(logits))

@@ -48,15 +48,28 @@ class Detector:
         """The auxiliary tasks that `predict` can add."""
         return tuple(head.task for head in self._model.manifest.heads[1:])
 
-    def predict(self, texts: str | Iterable[object], *, tasks: Sequence[str] = ()) -> list[Prediction]:
-        """One prediction for each text, in order. A lone string is one text."""
-        if isinstance(texts, bytes | Mapping) or hasattr(texts, "columns") or not isinstance(texts, Iterable):
+    def predict(
+        self,
+        texts: str | Iterable[object],
+        contexts: Iterable[object] | None = None,
+        *,
+        tasks: Sequence[str] = (),
+    ) -> list[Prediction]:
+        """One prediction for each text, in order. A lone string is one text.
+
+        `contexts` holds, for each text, None, a string, or the turns before it with the oldest first.
+        """
+        given = _column(texts, "texts")
+        conversations = None if contexts is None else _column(contexts, "contexts")
+        if isinstance(texts, str) and conversations is not None and len(conversations) != 1:
+            conversations = [conversations]  # the lone text's turns
+        if conversations is not None and len(conversations) != len(given):
             raise DeadpanError(
-                f"Found a {type(texts).__name__}. Give a text, or one column or list of texts."
+                f"Found {len(given):,} texts and {len(conversations):,} contexts. "
+                "Give one context for each text, with None where it has none."
             )
-        given = [texts] if isinstance(texts, str) else list(texts)
         tasks = [tasks] if isinstance(tasks, str) else tasks
-        return self._model.predict(given, tasks=tasks, honour_tags=True)
+        return self._model.predict(given, conversations, tasks=tasks, honour_tags=True)
 
     def explain(self, text: str) -> Explanation:
         """The text's prediction, and how much each of its words moves the score."""
@@ -67,6 +80,12 @@ class Detector:
 
     def __repr__(self) -> str:
         return f"<Detector {self._model.folder}: {', '.join(self.labels)}>"
+
+
+def _column(values: object, what: str) -> list[object]:
+    if isinstance(values, bytes | Mapping) or hasattr(values, "columns") or not isinstance(values, Iterable):
+        raise DeadpanError(f"Found a {type(values).__name__}. Give a text, or one column or list of {what}.")
+    return [values] if isinstance(values, str) else list(values)
 
 
 def model_of(detector: Detector) -> SavedModel:

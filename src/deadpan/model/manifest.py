@@ -31,6 +31,7 @@ class Head(_Record):
     task: str
     labels: tuple[str, ...]
     calibration: Calibration
+    without_context: Calibration | None = None  # puts a lone text's logits on the scale of the others'
 
 
 class GraphFile(_Record):
@@ -49,6 +50,9 @@ class Manifest(_Record):
     max_length: int
     graphs: tuple[GraphFile, ...] = Field(min_length=1)  # the fastest on a CPU first
     inputs: tuple[InputName, ...] = (IDS,)
+    reads_context: bool = False
+    context_column: str | None = None  # the one that it was trained with
+    pooling: str = "first"  # how the graphs make `z` of the tokens' states
     has_features: bool = False  # whether the graphs give the pooled `z` too, after the logits
     probe_texts: tuple[str, ...]
     sizes: dict[str, int]  # bytes of each file that prediction reads

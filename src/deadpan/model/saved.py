@@ -1,6 +1,7 @@
 """A model folder, opened. The `Detector` is its public face; the rest of Deadpan uses this."""
 
 import logging
+import reprlib
 import shutil
 from collections.abc import Sequence
 from dataclasses import replace
@@ -12,11 +13,12 @@ from deadpan.arrays import Floats
 from deadpan.atomic import whole_folder
 from deadpan.data.labels import LabelSet
 from deadpan.errors import DeadpanError
+from deadpan.model.calibration import evened
 from deadpan.model.contents import record_contents
 from deadpan.model.manifest import TOKENIZER_FILE, GraphFile, Head, Manifest
 from deadpan.model.prediction import Prediction
 from deadpan.model.runtime import Runtime, has_cuda
-from deadpan.text.inputs import Input
+from deadpan.text.inputs import Input, is_missing, turns_of
 from deadpan.text.language import language_by_common_words, language_of
 from deadpan.text.tokens import Tokenizer, Tokens
 
@@ -24,6 +26,7 @@ log = logging.getLogger(__name__)
 
 BUILT_IN = Path(__file__).with_name("built_in")
 MAX_CHARACTERS = 1_000_000
+IGNORED_CONTEXT = "this model was trained without context, and so ignored it"
 # Mean gap allowed on the probes. CPUs round int8 a little differently; a faulty kernel is far off.
 _PROBE_TOLERANCE = 0.05
 _ENCODER_FILES = ("config.json", "tokenizer_config.json")
@@ -65,34 +68,48 @@ class SavedModel:
         head = self.head(task)
         return LabelSet(head.labels, has_positive=head.calibration.threshold is not None)
 
-    def read(self, text: object) -> Tokens | str:
+    def read(self, text: object, context: object = None) -> Tokens | str:
         """A raw text's tokens, or the reason why it cannot be scored."""
         if not isinstance(text, str):
-            missing = text is None or str(text) in ("nan", "<NA>", "NaT")
-            return "the text is missing" if missing else f"expected text, found {type(text).__name__}"
-        if len(text) > MAX_CHARACTERS:
-            return f"the text has {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}"
-        if normalised := self.manifest.normaliser(text):
-            return self.tokenizer(Input(normalised))
-        return self.manifest.normaliser.why_empty(text)
+            return (
+                "the text is missing" if is_missing(text) else f"expected text, found {type(text).__name__}"
+            )
+        turns = turns_of(context) if self.manifest.reads_context else ()
+        if turns is None:
+            return f"expected a text or a list of texts as the context, found {reprlib.repr(context)}"
+        for part, size in ("text", len(text)), ("context", sum(map(len, turns))):
+            if size > MAX_CHARACTERS:
+                return f"the {part} has {size:,} characters, and the limit is {MAX_CHARACTERS:,}"
+        # No more turns than tokens can be read.
+        cleaned = Input(text, turns[-self.manifest.max_length :]).cleaned(self.manifest.normaliser)
+        return self.tokenizer(cleaned) if cleaned.text else self.manifest.normaliser.why_empty(text)
 
     def logits(self, texts: Sequence[Tokens]) -> list[Floats]:
         """(texts, classes) for each head, before calibration."""
-        return self._runtime.run(texts, slice(len(self.manifest.heads)))
+        heads = self.manifest.heads
+        found = zip(heads, self._runtime.run(texts, slice(len(heads))), strict=True)
+        has_context = [text.has_context for text in texts]
+        return [evened(logits, has_context, head.without_context) for head, logits in found]
 
     def features(self, texts: Sequence[Tokens]) -> Floats:
         """The pooled `z`: (texts, size). A version 1 graph gives none out, and its logits stand in."""
         return self._runtime.run(texts, slice(-1, None) if self.manifest.has_features else slice(1))[0]
 
     def predict(
-        self, texts: Sequence[object], *, tasks: Sequence[str] = (), honour_tags: bool = False
+        self,
+        texts: Sequence[object],
+        contexts: Sequence[object] | None = None,
+        *,
+        tasks: Sequence[str] = (),
+        honour_tags: bool = False,
     ) -> list[Prediction]:
         """`honour_tags` lets the saved setting act. Never pass it to measure or teach: a tag is the label."""
         asked = [self.head(task) for task in tasks]
-        readings = [self.read(text) for text in texts]
+        contexts = [None] * len(texts) if contexts is None else contexts
+        readings = [self.read(*pair) for pair in zip(texts, contexts, strict=True)]
         rows = [row for row, reading in enumerate(readings) if isinstance(reading, Tokens)]
         tokens = [reading for reading in readings if isinstance(reading, Tokens)]
-        warnings = [self._warning(str(texts[row])) for row in rows]
+        warnings = [self._warning(str(texts[row]), contexts[row]) for row in rows]
         logits = dict(zip([head.task for head in self.manifest.heads], self.logits(tokens), strict=True))
 
         scored = _predictions(self.head(), logits[self.head().task], tokens, warnings)
@@ -126,11 +143,11 @@ class SavedModel:
         certain = {literal: 0.0, sarcastic: 1.0}
         return replace(prediction, label=sarcastic, score=1.0, probabilities=certain, warning=None, tag=tag)
 
-    def _warning(self, text: str) -> str | None:
+    def _warning(self, text: str, context: object) -> str | None:
         known = self.manifest.languages
         identify = language_of if self.manifest.normaliser.rules == 2 else language_by_common_words
         if not known or identify(text) in (None, *known):
-            return None
+            return None if self.manifest.reads_context or turns_of(context) == () else IGNORED_CONTEXT
         named = "a language that the model knows" if "other" in known else " or ".join(known)
         return f"the text does not seem to be in {named}, so its score means little"
 

@@ -9,11 +9,11 @@ from typing import Any
 import torch
 
 from deadpan.arrays import Floats
-from deadpan.data.labels import match_labels
-from deadpan.model.calibration import Calibration
+from deadpan.data.tasks import Split
+from deadpan.model.calibration import evened
 from deadpan.studies.cells import HARDWARE_SETTINGS, Cell, Result, Scores
 from deadpan.studies.folder import StudyFolder
-from deadpan.text.inputs import Input
+from deadpan.training.fitting import OnDev
 from deadpan.training.hardware import Hardware, describe_machine, library_versions
 from deadpan.training.loop import Diverged
 from deadpan.training.resolve import training_request, training_settings
@@ -58,23 +58,25 @@ def run_cell(cell: Cell, folder: StudyFolder) -> None:
 
 
 def _test_scores(training: Training) -> dict[str, Any]:
-    data, (dev_logits, calibration, _) = training.data, training.on_dev[0]
+    data, on_dev = training.data, training.on_dev[0]
     assert data.test
     # Rows that any system's cleaning would empty are left out for all, so that the rest stay paired.
     strictest = data.normaliser.model_copy(update={"fold": True})
-    classes = match_labels(data.test, data.tasks[0].labels)
-    rows = [(text, each) for text, each in zip(data.test.texts, classes, strict=True) if strictest(text)]
-    logits = training.logits([Input(data.normaliser(text)) for text, _ in rows])
+    read = Split.of(data.test, data.tasks[0].labels)
+    rows = [row for row, text in enumerate(read.texts) if strictest(text)]
+    inputs = [read.inputs[row] if data.has_context else read.inputs[row].alone() for row in rows]
+    test = Split([each.cleaned(data.normaliser) for each in inputs], [read.labels[row] for row in rows])
     return {
-        "dev": _scores(dev_logits, data.tasks[0].dev.classes, calibration),
-        "test": _scores(logits, [each for _, each in rows], calibration),
+        "dev": _scores(on_dev.logits, data.tasks[0].dev, on_dev),
+        "test": _scores(training.logits(test.inputs), test, on_dev),
     }
 
 
-def _scores(logits: Floats, truth: list[int], calibration: Calibration) -> Scores:
-    probabilities = calibration.probabilities(logits)
-    chosen = calibration.choose(probabilities).tolist()
-    return Scores(truth=truth, chosen=chosen, probabilities=probabilities.T[1:].round(4).tolist())
+def _scores(logits: Floats, split: Split, on_dev: OnDev) -> Scores:
+    even = evened(logits, [bool(each.context) for each in split.inputs], on_dev.without_context)
+    probabilities = on_dev.calibration.probabilities(even)
+    chosen = on_dev.calibration.choose(probabilities).tolist()
+    return Scores(truth=split.classes, chosen=chosen, probabilities=probabilities.T[1:].round(4).tolist())
 
 
 def _peak_mb(hardware: Hardware) -> int | None:

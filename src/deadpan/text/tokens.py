@@ -11,12 +11,17 @@ Ids = list[int]
 
 # Far above any real token's length, so cutting here first changes no id and bounds the tokenizer's work.
 _CHARACTERS_PER_TOKEN = 128
+_BETWEEN_TURNS = " | "
 
 
 class Tokens(NamedTuple):
     ids: Ids
     segments: list[int]  # each token's: 0 in the text, and 1 in its context
     truncated: bool = False
+
+    @property
+    def has_context(self) -> bool:
+        return bool(self.segments[-1])
 
 
 class Tokenizer:
@@ -31,16 +36,30 @@ class Tokenizer:
         self._tokenizer.no_truncation()
         self._tokenizer.encode_special_tokens = True
         self._room = max_length - self._tokenizer.num_special_tokens_to_add(is_pair=False)
+        self._pair_room = max_length - self._tokenizer.num_special_tokens_to_add(is_pair=True)
         added = self._tokenizer.get_added_tokens_decoder().values()
         controls = [re.escape(token.content) for token in added if token.special]
         self._control = re.compile("|".join(controls) or "(?!)", re.IGNORECASE)
 
     def __call__(self, input: Input) -> Tokens:
-        start = input.text[: self.max_length * _CHARACTERS_PER_TOKEN]
+        """The text, then as much of the end of its context as there is room for."""
+        most = self.max_length * _CHARACTERS_PER_TOKEN
+        text = self._encode(input.text[:most])
+        truncated = len(text) > self._room or len(input.text) > most
+        text.truncate(self._room)
+        ids = self._tokenizer.post_process(text).ids
+        length, room = len(ids), self._pair_room - len(text)
+        if input.context and room > 0:
+            turns = _BETWEEN_TURNS.join(input.context)
+            context = self._encode(turns[-most:])
+            truncated = len(context) > room or len(turns) > most
+            context.truncate(room, direction="left")
+            ids = self._tokenizer.post_process(text, context).ids
+        elif input.context:
+            truncated = True
+        return Tokens(ids, [0] * length + [1] * (len(ids) - length), truncated)
+
+    def _encode(self, text: str) -> tokenizers.Encoding:
         # SentencePiece vocabularies also list the control strings as plain pieces, so break them apart.
-        plain = self._control.sub(lambda found: f"{found[0][0]} {found[0][1:]}", start)
-        encoding = self._tokenizer.encode(plain, add_special_tokens=False)
-        truncated = len(encoding) > self._room or len(start) < len(input.text)
-        encoding.truncate(self._room)
-        ids = self._tokenizer.post_process(encoding).ids
-        return Tokens(ids, [0] * len(ids), truncated)
+        plain = self._control.sub(lambda found: f"{found[0][0]} {found[0][1:]}", text)
+        return self._tokenizer.encode(plain, add_special_tokens=False)

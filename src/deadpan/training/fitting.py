@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,8 @@ from deadpan.arrays import Floats
 from deadpan.data.tasks import Task
 from deadpan.evaluation.calibrate import calibrate
 from deadpan.evaluation.metrics import log_loss, measure
-from deadpan.model.calibration import Calibration
+from deadpan.model.calibration import Calibration, evened
+from deadpan.text.inputs import Input
 from deadpan.training.batch import Batch, Part
 from deadpan.training.loop import Diverged, Job, Losses, Validation
 from deadpan.training.methods.base import Method
@@ -21,21 +23,31 @@ from deadpan.training.settings import HeadSettings, Selection
 
 
 class OnDev(NamedTuple):
-    logits: Floats
+    logits: Floats  # the network's own
     calibration: Calibration
     metrics: dict[str, float]
+    without_context: Calibration | None = None
 
 
-def calibrate_on_dev(logits: Floats, task: Task, selection: Selection) -> OnDev:
-    """Also measures the calibrated head there."""
+def calibrate_on_dev(
+    logits: Floats, task: Task, selection: Selection, lone_logits: Floats | None = None
+) -> OnDev:
+    """Also measures the calibrated head there. `lone_logits` are of the same texts without their contexts."""
     truth, has_positive = np.array(task.dev.classes), task.labels.has_positive
-    calibration = calibrate(
-        logits, truth, has_positive=has_positive, threshold_metric=selection.threshold_metric
-    )
-    probabilities = calibration.probabilities(logits)
+    fit = partial(calibrate, has_positive=has_positive, threshold_metric=selection.threshold_metric)
+    replies, without_context = np.array([bool(each.context) for each in task.dev.inputs]), None
+    if lone_logits is not None and len(set(truth[replies])) > 1:
+        lone, full = fit(lone_logits, truth), fit(logits[replies], truth[replies])
+        # So that `full`, applied after this, gives what `lone` does.
+        without_context = Calibration(
+            scale=lone.scale / full.scale, bias=(np.subtract(lone.bias, full.bias) / full.scale).tolist()
+        )
+    even = evened(logits, replies, without_context)
+    calibration = fit(even, truth)
+    probabilities = calibration.probabilities(even)
     metrics = measure(truth, calibration.choose(probabilities), probabilities, has_positive=has_positive)
     defined = {name: value for name, value in metrics.items() if value is not None}
-    return OnDev(logits, calibration, defined | {"loss": log_loss(truth, probabilities)})
+    return OnDev(logits, calibration, defined | {"loss": log_loss(truth, probabilities)}, without_context)
 
 
 @contextmanager
@@ -51,17 +63,25 @@ def training_job(
 ) -> Iterator[Job]:
     """The job keeps its best weights on dev. A refit instead ends at the plan's step `stop`."""
     tokenize, device = network.encoder.tokenizer, network.hardware.device
-    drawn = {(task, row) for step in plan for task, rows in step.rows.items() for row in rows}
-    tokens = {(task, row): tokenize(tasks[task].train.inputs[row]) for task, row in drawn}
+
+    def inputs(step: Step, task: int) -> list[Input]:
+        whole = tasks[task].train.inputs
+        return [whole[row].alone() if (task, row) in step.alone else whole[row] for row in step.rows[task]]
+
+    tokens = {
+        each: tokenize(each)
+        for each in {each for step in plan for task in step.rows for each in inputs(step, task)}
+    }
     dev = [] if stop else [*map(tokenize, tasks[0].dev.inputs)]
     source_weights = {task.name: heads.source_weight for task in tasks if task.role == "source"}
 
-    def part(task: int, rows: Sequence[int]) -> Part:
+    def part(step: Step, task: int) -> Part:
+        rows = step.rows[task]
         labels = torch.tensor([tasks[task].train.labels[row] for row in rows], device=device)
-        return Part(task, tasks[task].name, [tokens[task, row] for row in rows], labels, len(rows))
+        return Part(task, tasks[task].name, [tokens[each] for each in inputs(step, task)], labels, len(rows))
 
     def losses(step: int, piece: int, pieces: int) -> Iterator[Losses]:
-        batch = Batch([part(task, rows) for task, rows in plan[step].rows.items()]).piece(piece, pieces)
+        batch = Batch([part(plan[step], task) for task in plan[step].rows]).piece(piece, pieces)
         return (method if plan[step].transfers else Method()).losses(network, batch, step / len(plan))
 
     def validate(done: int) -> Validation | None:

@@ -94,5 +94,6 @@ class Network(nn.Module):
         """A task's logits, without dropout. `exact` leaves out the low precision of training."""
         self.eval()
         encode = self.encoder if exact else self.encode
-        pieces = [encode(texts[start : start + 64]) for start in range(0, len(texts), 64)]
+        size = 64 if self.hardware.device.type == "cpu" else 512
+        pieces = [encode(texts[start : start + size]) for start in range(0, len(texts), size)]
         return self.logits(task, torch.cat(pieces)).cpu()

@@ -1,7 +1,7 @@
 """Which rows of which tasks each step trains on. The whole plan follows from the seed."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
 from itertools import cycle, islice
 
@@ -23,6 +23,7 @@ class Step:
     transfers: bool  # whether the method's own objective applies; other steps are plain
     rate_scale: float
     selectable: bool  # False in a phase without the target
+    alone: Set[tuple[int, int]] = frozenset()  # (task, row) of those that are read without their context
 
 
 def shares(sizes: Sequence[int], progress: float, settings: Sampling) -> Floats:
@@ -57,7 +58,7 @@ def make_plan(
         )
         for index, task in enumerate(tasks)
     ]
-    plan = []
+    plan, lots = [], np.random.default_rng([settings.seed, len(tasks)])
     for (main, _), length in zip(phases, lengths, strict=True):
         groups = [main, *([index] for index in auxiliaries)]
         for step, turn in enumerate(_turns(sizes, length, settings)):
@@ -67,7 +68,12 @@ def make_plan(
                 task: list(islice(streams[task], settings.batch_size_of(tasks[task].name))) for task in drawn
             }
             transfers = turn == 0 and not finishing
-            plan.append(Step(rows, transfers, rate_scale(step, length, settings), selectable=0 in main))
+            # So that one model learns to read a text both with its context and without.
+            replies = [
+                (task, row) for task in rows for row in rows[task] if tasks[task].train.inputs[row].context
+            ]
+            alone = {each for each in replies if lots.random() < settings.context_dropout}
+            plan.append(Step(rows, transfers, rate_scale(step, length, settings), 0 in main, alone))
     return plan
 
 

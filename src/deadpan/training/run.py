@@ -117,7 +117,10 @@ class Training:
         for index, task in enumerate(tasks):
             if task.dev.inputs:
                 logits = self.logits(task.dev.inputs, index)
-                self.on_dev[index] = calibrate_on_dev(logits, task, self.settings.selection)
+                lone = (
+                    self.logits([*map(Input.alone, task.dev.inputs)], index) if task.dev.has_context else None
+                )
+                self.on_dev[index] = calibrate_on_dev(logits, task, self.settings.selection, lone)
         metrics = self.on_dev[0].metrics
         log.info("On dev: %s.", ", ".join(f"{name} {value:.3f}" for name, value in metrics.items()))
         self.provenance |= {

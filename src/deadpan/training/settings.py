@@ -55,6 +55,7 @@ class Sampling(Schedule):
     temperature: PositiveFloat = 2.0
     target_share: Share = 0.5
     finish_share: Share = 0.0
+    context_dropout: Share = 0.2
 
     def batch_size_of(self, task: str) -> int:
         return self.batch_sizes.get(task, self.batch_size)

@@ -154,11 +154,11 @@ _ENGLISH = [
         name="tweeteval-sentiment",
         language="English",
         roles=("auxiliary",),
-        about="TweetEval's validation and test tweets, labelled by annotators for sentiment. "
+        about="TweetEval's tweets, labelled by annotators for sentiment. Its validation file trains. "
         "The task `sarcasm` presumes every tweet literal.",
         credit="Rosenthal et al. 2017; Barbieri et al. 2020",
         terms="none beyond Twitter's",
-        splits=("train",),
+        splits=("train", "test"),
         tasks=("sentiment", "sarcasm"),
         reader=ordinary.tweeteval,
         published_reader=ordinary.tweeteval_as_published,

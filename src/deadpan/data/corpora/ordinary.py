@@ -67,11 +67,11 @@ def goemotions(corpus: Corpus, split: str, task: str) -> Iterator[Example]:
 
 
 def tweeteval_as_published(corpus: Corpus, split: str, task: str) -> Iterator[Example]:
-    for part in ("val", "test"):
-        # As bytes, since a tweet may hold a character that `str.splitlines` takes for a line break.
-        texts, labels = (corpus.file(f"{part}_{kind}.txt").read_bytes() for kind in ("text", "labels"))
-        for text, label in zip(texts.splitlines(), labels.split(), strict=True):
-            yield Example(text.decode(), "literal" if task == "sarcasm" else _SENTIMENTS[int(label)])
+    part = "val" if split == "train" else split
+    # As bytes, since a tweet may hold a character that `str.splitlines` takes for a line break.
+    texts, labels = (corpus.file(f"{part}_{kind}.txt").read_bytes() for kind in ("text", "labels"))
+    for text, label in zip(texts.splitlines(), labels.split(), strict=True):
+        yield Example(text.decode(), "literal" if task == "sarcasm" else _SENTIMENTS[int(label)])
 
 
 def tweeteval(corpus: Corpus, split: str, task: str) -> Iterator[Example]:

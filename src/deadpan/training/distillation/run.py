@@ -25,7 +25,7 @@ def distill(settings: dict[str, Any], out: Path, *, resume: bool, overwrite: boo
         workspace,
     ):
         student, reading = given.group(Student), given.group(StudentData)
-        teachers = Teachers(student.teachers)
+        teachers = Teachers(student.teachers, hardware)
         if not reading.data:
             raise DeadpanError(
                 "There is no labelled data. Give a file or corpus; a student is calibrated on it."

@@ -46,7 +46,7 @@ class Student(Method):
         if self.layers:
             _keep_layers(model, self.layers)
         if self.vocabulary:
-            texts = [text for task in data.tasks for text in task.train.texts]
+            texts = [text for task in data.tasks for text in task.train.turns]
             pretrained = _keep_tokens(pretrained, texts, self.vocabulary)
         log.info("The student has %.1f million weights.", model.num_parameters() / 1e6)
         return pretrained

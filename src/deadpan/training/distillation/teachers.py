@@ -7,6 +7,7 @@ import sqlite3
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -19,7 +20,11 @@ from deadpan.model.calibration import softmax
 from deadpan.model.manifest import MANIFEST_FILE
 from deadpan.model.saved import SavedModel
 from deadpan.progress import progress_bar
+from deadpan.text.inputs import Input
 from deadpan.text.language import language_of, languages_of
+from deadpan.text.tokens import Tokens
+from deadpan.training.hardware import Hardware
+from deadpan.training.reopening import target_logits
 
 log = logging.getLogger(__name__)
 
@@ -29,10 +34,10 @@ _CHUNK = 2048
 class Teachers:
     """A text goes to the teachers that were trained on its language or, if none was, to all of them."""
 
-    def __init__(self, folders: Sequence[str]) -> None:
+    def __init__(self, folders: Sequence[str], hardware: Hardware) -> None:
         if not folders:
             raise DeadpanError("There is no teacher. Give one or more model folders with --teacher.")
-        self._teachers = {folder: SavedModel(Path(folder)) for folder in folders}
+        self._teachers, self._hardware = {folder: SavedModel(Path(folder)) for folder in folders}, hardware
         self.labels = self._teachers[folders[0]].label_set()
         for folder, teacher in self._teachers.items():
             labels = teacher.label_set()
@@ -42,29 +47,29 @@ class Teachers:
                     f"{', '.join(self.labels.names)}. Give teachers of one task."
                 )
         self.languages = {each for one in self._teachers.values() for each in one.manifest.languages}
-        self.fingerprints = [_fingerprint(teacher) for teacher in self._teachers.values()]
+        self.fingerprints = [*map(_fingerprint, self._teachers.values())]
 
     def relabel(self, data: TrainingData, label_weight: float, store: Path) -> TrainingData:
         """Each row's label becomes the teachers' probabilities, moved by `label_weight` towards its own."""
-        tasks, read = list(data.tasks), []
-        for index, task in enumerate(tasks):
-            if task.role != "auxiliary":
-                raw = [data.raw[each].text for each in task.train.inputs]
-                labels = self.probabilities(raw, store)
-                if task.name != UNLABELLED:
-                    labels += label_weight * (np.eye(labels.shape[1])[task.train.classes] - labels)
-                tasks[index] = replace(task, train=replace(task.train, labels=labels.tolist()))
-                read += raw
-        return replace(
-            data, tasks=tasks, languages=tuple(filter(self.languages.__contains__, languages_of(read)))
-        )
+        taught = {at: task for at, task in enumerate(data.tasks) if task.role != "auxiliary"}
+        raw = [data.raw[each] for task in taught.values() for each in task.train.inputs]
+        ends = np.cumsum([len(task.train.inputs) for task in taught.values()])
+        tasks = list(data.tasks)
+        for (at, task), labels in zip(
+            taught.items(), np.split(self.probabilities(raw, store), ends), strict=False
+        ):
+            if task.name != UNLABELLED:
+                labels += label_weight * (np.eye(labels.shape[1])[task.train.classes] - labels)
+            tasks[at] = replace(task, train=replace(task.train, labels=labels.tolist()))
+        known = [each for each in languages_of([each.text for each in raw]) if each in self.languages]
+        return replace(data, tasks=tasks, languages=tuple(known))
 
-    def probabilities(self, texts: Sequence[str], store: Path) -> Floats:
+    def probabilities(self, inputs: Sequence[Input], store: Path) -> Floats:
         """(texts, classes), from the mean of the teachers' logits. `store` keeps them for a later run."""
-        languages = [language_of(text) for text in texts]
-        summed, voices = np.zeros((len(texts), len(self.labels.names))), np.zeros((len(texts), 1))
+        languages = [language_of(each.text) for each in inputs]
+        summed, voices = np.zeros((len(inputs), len(self.labels.names))), np.zeros((len(inputs), 1))
         store.parent.mkdir(parents=True, exist_ok=True)
-        with closing(sqlite3.connect(store, timeout=600)) as database, progress_bar() as progress:
+        with closing(sqlite3.connect(store, timeout=600)) as database:
             database.execute("CREATE TABLE IF NOT EXISTS scores (key BLOB PRIMARY KEY, probabilities TEXT)")
             for folder, teacher in self._teachers.items():
                 own = teacher.manifest.languages
@@ -72,30 +77,42 @@ class Teachers:
                     row for row, each in enumerate(languages) if each in own or each not in self.languages
                 ]
                 log.info("%s is scoring %s texts.", folder, f"{len(rows):,}")
-                starts = range(0, len(rows), _CHUNK)
-                for start in progress.track(starts, description="Teaching"):
-                    chunk = rows[start : start + _CHUNK]
-                    summed[chunk] += _logits(teacher, [texts[row] for row in chunk], database)
-                voices[rows] += 1
+                if rows:
+                    summed[rows] += self._logits(teacher, [inputs[row] for row in rows], database)
+                    voices[rows] += 1
         return softmax(summed / voices)
+
+    def _logits(self, teacher: SavedModel, inputs: Sequence[Input], database: sqlite3.Connection) -> Floats:
+        """Shifted to put the teacher's threshold at 0, since each is calibrated to its own data's base rate."""
+        whose, calibration = _fingerprint(teacher), teacher.head().calibration
+        keys = {each: _key(whose, each) for each in inputs}
+        query = "SELECT probabilities FROM scores WHERE key = ?"
+        missing = [each for each, key in keys.items() if not database.execute(query, [key]).fetchone()]
+        scorer = cache(lambda: target_logits(teacher, self._hardware))
+        with progress_bar() as progress:
+            for start in progress.track(range(0, len(missing), _CHUNK), description="Teaching"):
+                read = {each: teacher.read(*each) for each in missing[start : start + _CHUNK]}
+                readable = {each: tokens for each, tokens in read.items() if isinstance(tokens, Tokens)}
+                found = calibration.probabilities(scorer()([*readable.values()])).tolist()
+                # A text that it cannot read leaves it undecided.
+                said = dict.fromkeys(read, [1.0] * len(self.labels.names)) | dict(
+                    zip(readable, found, strict=True)
+                )
+                with database:
+                    rows = [(keys[each], json.dumps(probabilities)) for each, probabilities in said.items()]
+                    database.executemany("INSERT OR IGNORE INTO scores VALUES (?, ?)", rows)
+        stored = [json.loads(database.execute(query, [keys[each]]).fetchone()[0]) for each in inputs]
+        threshold = calibration.threshold
+        at_threshold = 1.0 if threshold is None else np.array([1 - threshold, threshold])
+        return np.asarray(np.log(np.clip(stored, 1e-9, 1) / np.clip(at_threshold, 1e-9, 1)))
 
 
 def _fingerprint(teacher: SavedModel) -> str:
+    """Of the manifest as it is stored, so that a field added by a later release does not change it."""
     return hashlib.sha256(to_json(json.loads((teacher.folder / MANIFEST_FILE).read_bytes()))).hexdigest()
 
 
-def _logits(teacher: SavedModel, texts: Sequence[str], database: sqlite3.Connection) -> Floats:
-    """Shifted to put the teacher's threshold at 0, since each is calibrated to its own data's base rate."""
-    whose = _fingerprint(teacher)
-    keys = {text: hashlib.sha256((whose + text).encode(errors="surrogatepass")).digest() for text in texts}
-    query = "SELECT probabilities FROM scores WHERE key = ?"
-    missing = [text for text in keys if not database.execute(query, [keys[text]]).fetchone()]
-    with database:
-        for text, prediction in zip(missing, teacher.predict(missing), strict=True):
-            # A text that it cannot read leaves it undecided.
-            said = [prediction.probabilities.get(name, 1.0) for name in teacher.head().labels]
-            database.execute("INSERT OR IGNORE INTO scores VALUES (?, ?)", [keys[text], json.dumps(said)])
-    stored = [json.loads(database.execute(query, [keys[text]]).fetchone()[0]) for text in texts]
-    threshold = teacher.manifest.heads[0].calibration.threshold
-    at_threshold = 1.0 if threshold is None else np.array([1 - threshold, threshold])
-    return np.asarray(np.log(np.clip(stored, 1e-9, 1) / np.clip(at_threshold, 1e-9, 1)))
+def _key(whose: str, input: Input) -> bytes:
+    return hashlib.sha256(
+        (whose + "\0".join([input.text, *input.context])).encode(errors="surrogatepass")
+    ).digest()

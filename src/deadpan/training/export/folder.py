@@ -14,7 +14,7 @@ from deadpan.data.tasks import TrainingData
 from deadpan.errors import DeadpanError
 from deadpan.model.calibration import Calibration
 from deadpan.model.manifest import TOKENIZER_FILE, GraphFile, Head, Manifest, Precision
-from deadpan.model.runtime import Runtime
+from deadpan.model.runtime import IDS, SEGMENTS, Runtime
 from deadpan.text.inputs import Input
 from deadpan.training.encoders.base import Encoder
 from deadpan.training.encoders.packed import PackedEncoder
@@ -61,27 +61,29 @@ def write_model(
         folder / "heads.safetensors", {name: each.numpy(force=True) for name, each in others.items()}
     )
 
-    graph = Graph()
+    graph = Graph(inputs=(IDS, SEGMENTS) if data.has_context and encoder.reads_segments else (IDS,))
     writer = LayerWriter(graph, network)
     z = writer.bert(encoder) if isinstance(encoder, PackedEncoder) else trace(graph, encoder)
     heads, references = list[Head](), []
     for index, task in enumerate(data.tasks):
         if task.role == "source":
             continue
-        names = task.labels.names
+        names, without_context = task.labels.names, None
         calibration = Calibration(
             bias=(0.0,) * len(names), threshold=0.5 if task.labels.has_positive else None
         )
         if index in on_dev:
-            logits, calibration, _ = on_dev[index]
+            logits, calibration, _, without_context = on_dev[index]
             rows = np.random.default_rng(0).permutation(len(logits))[:_MOST_REFERENCE_TEXTS]
             texts = [tokenize(task.dev.inputs[row]) for row in rows]
             references.append(Reference(texts, logits[rows], calibration, output=len(heads)))
-        heads.append(Head(task=task.name, labels=names, calibration=calibration))
+        heads.append(
+            Head(task=task.name, labels=names, calibration=calibration, without_context=without_context)
+        )
         graph.outputs[writer.head(index, z)] = len(names)
     graph.outputs[z] = encoder.size
     graph.save(folder / _FLOAT_GRAPH, places)
-    _check_float(folder / _FLOAT_GRAPH, references[0])
+    _check_float(Runtime(folder / _FLOAT_GRAPH, graph.inputs), references[0])
 
     int8 = None
     if settings.quantise:
@@ -102,7 +104,7 @@ def write_model(
     probes = tuple(map(data.normaliser, _PROBES))
 
     def described(file: str, precision: Precision) -> GraphFile:
-        logits = Runtime(folder / file).run([tokenize(Input(text)) for text in probes])[0]
+        logits = Runtime(folder / file, graph.inputs).run([tokenize(Input(text)) for text in probes])[0]
         return GraphFile(
             file=file, precision=precision, probes=heads[0].calibration.probabilities(logits).tolist()
         )
@@ -114,6 +116,10 @@ def write_model(
         normaliser=data.normaliser,
         max_length=tokenize.max_length,
         graphs=tuple(starmap(described, graphs.items())),
+        inputs=graph.inputs,
+        reads_context=data.has_context,
+        context_column=data.context_column,
+        pooling=getattr(encoder, "pooling", "first"),
         has_features=True,
         probe_texts=probes,
         sizes={file.name: file.stat().st_size for file in [*read, folder / TOKENIZER_FILE]},
@@ -150,9 +156,9 @@ def _store_encoder(folder: Path, encoder: Encoder) -> dict[str, Place]:
     return {f"{prefix}.{name}": place for name, place in store(folder / "model.safetensors", weights).items()}
 
 
-def _check_float(path: Path, reference: Reference) -> None:
+def _check_float(runtime: Runtime, reference: Reference) -> None:
     few = Reference(reference.texts[:64], reference.logits[:64], reference.calibration)
-    if not (drift := few.compare(Runtime(path)).drift) < 1e-3:
+    if not (drift := few.compare(runtime).drift) < 1e-3:
         raise DeadpanError(
             f"The exported scores differ from the trained ones by {drift:.3f}, so no model was saved. "
             "This is a fault in Deadpan: please report it. The checkpoint is kept for --resume."

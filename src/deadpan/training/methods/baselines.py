@@ -29,7 +29,7 @@ class Baseline(Single):
         return 1e-3
 
     def words(self, settings: EncoderSettings, data: TrainingData) -> tuple[Tokenizer, dict[str, int]]:
-        texts = data.tasks[0].train.texts
+        texts = data.tasks[0].train.turns
         return word_tokenizer(texts, self.vocabulary_size, settings.max_length or DEFAULT_MAX_LENGTH)
 
 
