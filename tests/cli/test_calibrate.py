@@ -31,7 +31,7 @@ def test_recalibrated_scores_follow_the_users_own_rates(cli, model, tmp_path):
     outcome = cli(
         "calibrate", tiny.write_csv(tmp_path / "ours.csv", rows), "--model", model, "--out", tmp_path / "ours"
     )
-    assert outcome.status == 0
+    assert "Counted labels are not a share" in outcome.out
     ours, texts = Detector.load(tmp_path / "ours"), [text for text, _ in rows]
     after, before = (
         [each.score for each in detector.predict(texts)] for detector in (ours, Detector.load(model))
@@ -43,8 +43,9 @@ def test_recalibrated_scores_follow_the_users_own_rates(cli, model, tmp_path):
 
 
 def test_too_few_rows_and_a_folder_in_use_are_refused(cli, model, files, tmp_path):
-    few = tiny.write_csv(tmp_path / "few.csv", tiny.posts(6))
-    assert "Label more" in cli("calibrate", few, "--model", model, "--out", tmp_path / "new").err
+    few = tiny.write_csv(tmp_path / "few.csv", [(tiny.SARCASTIC, 1), *[(tiny.LITERAL, 0)] * 97])
+    refusal = cli("calibrate", few, "--model", model, "--out", tmp_path / "new").err
+    assert "needs 2 more. Label more: at this rate, about 100 rows" in refusal
     assert not (tmp_path / "new").exists()
     assert "already in use" in cli("calibrate", files / "dev.csv", "--model", model, "--out", model).err
 

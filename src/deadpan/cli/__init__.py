@@ -6,6 +6,7 @@ import sys
 import typer
 
 from deadpan.cli import analyse, data
+from deadpan.cli.adapt import adapt
 from deadpan.cli.audit import audit
 from deadpan.cli.calibrate import calibrate
 from deadpan.cli.distill import distill
@@ -13,7 +14,9 @@ from deadpan.cli.evaluate import evaluate
 from deadpan.cli.explain import explain
 from deadpan.cli.predict import predict
 from deadpan.cli.process import accept_any_text, unwinding_on_signals
+from deadpan.cli.sample import sample
 from deadpan.cli.serve import serve
+from deadpan.cli.share import share
 from deadpan.cli.studies import compare, reproduce
 from deadpan.cli.train import presets, pretrain, train
 from deadpan.errors import DeadpanError
@@ -28,6 +31,9 @@ app = typer.Typer(
 app.add_typer(data.app, name="data")
 app.command()(predict)
 app.command()(explain)
+app.command()(sample)
+app.command()(share)
+app.command()(adapt)
 app.command()(evaluate)
 app.command()(calibrate)
 app.command()(serve)

@@ -1,18 +1,30 @@
 """`deadpan calibrate`."""
 
+import logging
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument
 
-from deadpan.cli.options import Encoding, LabelColumn, Model, NoHeader, PositiveLabel, Sheet, TextColumn
+from deadpan.cli.options import (
+    Encoding,
+    LabelColumn,
+    Macro,
+    Model,
+    NoHeader,
+    PositiveLabel,
+    Sheet,
+    TextColumn,
+)
 from deadpan.cli.settings import Out
+
+log = logging.getLogger(__name__)
 
 
 def calibrate(
     data: Annotated[str, Argument(metavar="DATA", help="A random sample of your texts, labelled.")],
     out: Out,
     model: Model = None,
-    macro: Annotated[bool, Option("--macro", help="Choose the threshold by macro F1, not by F1.")] = False,
+    macro: Macro = False,
     text_column: TextColumn = None,
     label_column: LabelColumn = None,
     positive_label: PositiveLabel = None,
@@ -20,13 +32,16 @@ def calibrate(
     sheet: Sheet = None,
     no_header: NoHeader = False,
 ) -> None:
-    """Fit a model's scores and threshold to your own texts, without training it."""
-    from deadpan.data.datasets import ReadOptions, load_dataset
-    from deadpan.evaluation.calibrate import ThresholdMetric
-    from deadpan.evaluation.recalibrate import recalibrate
+    """Fit a model's scores and threshold to your own texts, for finding posts. To count them, use `share`."""
+    from deadpan.data.options import ReadOptions
+    from deadpan.labelling.answers import load_labelled
+    from deadpan.labelling.recalibrate import recalibrate
     from deadpan.model.saved import SavedModel
 
     options = ReadOptions(text_column, label_column, encoding, sheet=sheet, no_header=no_header)
-    dataset = load_dataset(data, options)
-    metric: ThresholdMetric = "macro_f1" if macro else "f1"
-    recalibrate(SavedModel(model), dataset, out, positive_label=positive_label, metric=metric)
+    saved, dataset = SavedModel(model), load_labelled(data, options)
+    result = recalibrate(saved, dataset, positive_label=positive_label, metric="macro_f1" if macro else "f1")
+    saved.save_copy(out, result.manifest)
+    print(f"The model's AUC on these rows is {result.auc:.2f}, which calibrating does not change.")
+    print(result.render())
+    log.info("Saved the detector in %s.", out)

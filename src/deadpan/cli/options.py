@@ -42,3 +42,8 @@ ContextColumn = Annotated[
         "--context-column", metavar="NAME", help="What each text replies to: a text, turns, or a parent's id."
     ),
 ]
+By = Annotated[
+    str | None,
+    Option("--by", metavar="COLUMN", help="Group by this column. For dates, add :day, :week or :month."),
+]
+Macro = Annotated[bool, Option("--macro", help="Choose the threshold by macro F1, not by F1.")]

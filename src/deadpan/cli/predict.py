@@ -22,6 +22,8 @@ from deadpan.progress import progress_bar
 
 log = logging.getLogger(__name__)
 
+_ROWS_WORTH_COUNTING = 100
+
 
 class Format(StrEnum):
     table = "table"
@@ -152,6 +154,8 @@ def _report(tally: Tally, *, always: bool) -> None:
         log.warning("%s (%s of %s rows)", tally.first_warning, f"{tally.warned:,}", f"{tally.rows:,}")
     if always or tally.truncated:
         log.info(f"Rows: {tally.rows:,}; unscored: {tally.unscored:,}; truncated: {tally.truncated:,}.")
+    if always and tally.rows >= _ROWS_WORTH_COUNTING:
+        log.info("Counted labels are not the share of sarcasm. For that, use `deadpan share`.")
 
 
 @contextmanager

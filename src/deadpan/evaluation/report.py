@@ -67,11 +67,11 @@ class Evaluation:
         return "\n\n".join("\n".join(lines) for lines in parts)
 
     def _summary(self) -> Iterator[str]:
-        yield f"{_shown(self.data)}: {self.n:,} of {self.n + sum(self.unscored.values()):,} rows scored."
+        yield f"{shown(self.data)}: {self.n:,} of {self.n + sum(self.unscored.values()):,} rows scored."
         for reason, rows in self.unscored.items():
-            yield f"  {rows:,} left out: {_shown(reason)}"
+            yield f"  {rows:,} left out: {shown(reason)}"
         if self.labels.has_positive:
-            yield f'F1, precision and recall are of "{_shown(self.labels.names[1])}".'
+            yield f'F1, precision and recall are of "{shown(self.labels.names[1])}".'
         else:
             yield "F1, precision, recall and AUC are means over the classes."
 
@@ -80,19 +80,19 @@ class Evaluation:
             [title, _figure(self.metrics[key]), _span(self.intervals[key]), _figure(self.floor.metrics[key])]
             for key, title in _TITLES.items()
         ]
-        return _table([["", "Model", "95% interval", "Floor"], *rows])
+        return aligned([["", "Model", "95% interval", "Floor"], *rows])
 
     def _confusion_table(self) -> Iterator[str]:
-        names = [_shown(name) for name in self.labels.names]
+        names = [shown(name) for name in self.labels.names]
         rows = [
             [name, *(f"{count:,}" for count in counts)]
             for name, counts in zip(names, self.confusion, strict=True)
         ]
-        return _table([["True \\ predicted", *names], *rows])
+        return aligned([["True \\ predicted", *names], *rows])
 
     def _verdict(self) -> Iterator[str]:
         outcome = "beats" if self.floor.beaten else "does not clearly beat"
-        yield f'The model {outcome} the floor of always answering "{_shown(self.floor.label)}".'
+        yield f'The model {outcome} the floor of always answering "{shown(self.floor.label)}".'
         yield f"Its lead in F1 is {_span(self.floor.lead)} (95% interval)."
         if min(map(sum, self.confusion)) < _FEW_ROWS:
             yield f"A class has fewer than {_FEW_ROWS} rows, so the intervals may be too narrow."
@@ -116,7 +116,7 @@ def evaluate(
     )
 
 
-def _shown(text: str) -> str:
+def shown(text: str) -> str:
     """A user's text with its control characters spelt out, so that a terminal obeys none."""
     text = "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
     # Without a left-to-right mark, the columns after an Arabic name are drawn in reverse order.
@@ -132,7 +132,7 @@ def _span(interval: Interval | None) -> str:
     return "n/a" if interval is None else " to ".join(map(_figure, interval))
 
 
-def _table(rows: list[list[str]]) -> Iterator[str]:
+def aligned(rows: list[list[str]]) -> Iterator[str]:
     """The first column flush left, the others flush right."""
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
     for row in rows:

@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, JsonValue
 from deadpan.errors import DeadpanError
 from deadpan.model.calibration import Calibration
 from deadpan.model.contents import check_whole, checksum
+from deadpan.model.correction import Correction
 from deadpan.model.runtime import IDS, InputName
 from deadpan.text.language import Language
 from deadpan.text.normaliser import Normaliser
@@ -32,6 +33,7 @@ class Head(_Record):
     labels: tuple[str, ...]
     calibration: Calibration
     without_context: Calibration | None = None  # puts a lone text's logits on the scale of the others'
+    correction: Correction | None = None  # only ever the target's
 
 
 class GraphFile(_Record):
@@ -69,6 +71,12 @@ class Manifest(_Record):
 
         heads = (target.model_copy(update={"calibration": calibration}), *auxiliaries)
         return self.model_copy(update={"heads": heads, "graphs": tuple(map(moved, self.graphs))})
+
+    def corrected(self, correction: Correction | None) -> "Manifest":
+        """With another correction for the target. The probes check the graph alone, and so stay."""
+        target, *auxiliaries = self.heads
+        heads = (target.model_copy(update={"correction": correction}), *auxiliaries)
+        return self.model_copy(update={"heads": heads})
 
     def write(self, folder: Path) -> None:
         """The files that `sizes` names must be in `folder` already."""

@@ -80,7 +80,7 @@ def mark_table(
 
     def marked_chunks() -> Iterator[list[tuple[Row, Sequence[object]]]]:
         on_progress(tally)
-        for rows in _chunks(table.rows):
+        for rows in chunks(table.rows):
             predictions = detector.predict([text_to_score(row.cells[column]) for row in rows], tasks=tasks)
             tally.add(predictions)
             on_progress(tally)
@@ -125,7 +125,8 @@ def _marks(prediction: Prediction, tasks: Sequence[str]) -> list[object]:
     return marks
 
 
-def _chunks(rows: Iterable[Row]) -> Iterator[list[Row]]:
+def chunks(rows: Iterable[Row]) -> Iterator[list[Row]]:
+    """Runs of rows that are small enough to hold at once."""
     chunk, characters = [], 0
     for row in rows:
         chunk.append(row)

@@ -86,10 +86,14 @@ class SavedModel:
 
     def logits(self, texts: Sequence[Tokens]) -> list[Floats]:
         """(texts, classes) for each head, before calibration."""
-        heads = self.manifest.heads
-        found = zip(heads, self._runtime.run(texts, slice(len(heads))), strict=True)
-        has_context = [text.has_context for text in texts]
-        return [evened(logits, has_context, head.without_context) for head, logits in found]
+        correction = self.head().correction
+        (target, *auxiliaries), features = self._run(texts, with_features=correction is not None)
+        return [correction.applied(target, features) if correction else target, *auxiliaries]
+
+    def uncorrected(self, texts: Sequence[Tokens]) -> tuple[Floats, Floats]:
+        """The target's logits without what `adapt` added, and `features`, in one pass."""
+        (target, *_), features = self._run(texts, with_features=True)
+        return target, features
 
     def features(self, texts: Sequence[Tokens]) -> Floats:
         """The pooled `z`: (texts, size). A version 1 graph gives none out, and its logits stand in."""
@@ -135,6 +139,17 @@ class SavedModel:
                 shutil.copyfile(self.folder / name, draft / name)
             manifest.write(draft)
             record_contents(draft)
+
+    def _run(self, texts: Sequence[Tokens], *, with_features: bool) -> tuple[list[Floats], Floats]:
+        """Each head's logits, and the features or, failing those, the target's logits."""
+        heads, has_context = self.manifest.heads, [text.has_context for text in texts]
+        with_features &= self.manifest.has_features
+        outputs = self._runtime.run(texts, slice(len(heads) + with_features))
+        logits = [
+            evened(each, has_context, head.without_context)
+            for head, each in zip(heads, outputs, strict=False)
+        ]
+        return logits, outputs[-1 if with_features else 0]
 
     def _as_tagged(self, prediction: Prediction, text: str) -> Prediction:
         if (tag := self.manifest.normaliser.tag_in(text)) is None:

@@ -1,0 +1,46 @@
+"""`deadpan adapt`."""
+
+import logging
+from typing import Annotated
+
+from typer import Argument
+
+from deadpan.cli.options import (
+    Encoding,
+    LabelColumn,
+    Macro,
+    Model,
+    NoHeader,
+    PositiveLabel,
+    Sheet,
+    TextColumn,
+)
+from deadpan.cli.settings import Out
+
+log = logging.getLogger(__name__)
+
+
+def adapt(
+    data: Annotated[str, Argument(metavar="DATA", help="Your texts, of which 50 to 2,000 have labels.")],
+    out: Out,
+    model: Model = None,
+    macro: Macro = False,
+    text_column: TextColumn = None,
+    label_column: LabelColumn = None,
+    positive_label: PositiveLabel = None,
+    encoding: Encoding = None,
+    sheet: Sheet = None,
+    no_header: NoHeader = False,
+) -> None:
+    """Teach a model your own texts from a few labels, in seconds and without torch."""
+    from deadpan.data.options import ReadOptions
+    from deadpan.labelling.adapt import adapt as adapted
+    from deadpan.labelling.answers import load_labelled
+    from deadpan.model.saved import SavedModel
+
+    options = ReadOptions(text_column, label_column, encoding, sheet=sheet, no_header=no_header)
+    saved, dataset = SavedModel(model), load_labelled(data, options)
+    result = adapted(saved, dataset, positive_label=positive_label, metric="macro_f1" if macro else "f1")
+    saved.save_copy(out, result.recalibration.manifest)
+    print(result.render())
+    log.info("Saved the detector in %s.", out)

@@ -1,0 +1,65 @@
+"""`deadpan share`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from deadpan.atomic import whole_file
+from deadpan.cli.options import (
+    By,
+    Device,
+    Encoding,
+    Json,
+    LabelColumn,
+    Model,
+    NoHeader,
+    PositiveLabel,
+    Sheet,
+    TextColumn,
+)
+from deadpan.data.options import ReadOptions
+from deadpan.errors import DeadpanError
+from deadpan.progress import progress_bar
+from deadpan.tables import open_table
+
+
+def share(
+    file: Annotated[str, Argument(metavar="FILE", help="Posts, of which a random sample has labels.")],
+    by: By = None,
+    model: Model = None,
+    as_json: Json = False,
+    html: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Also write a page with a chart and the most sarcastic posts."),
+    ] = None,
+    text_column: TextColumn = None,
+    label_column: LabelColumn = None,
+    positive_label: PositiveLabel = None,
+    encoding: Encoding = None,
+    sheet: Sheet = None,
+    no_header: NoHeader = False,
+    device: Device = "auto",
+) -> None:
+    """Estimate how much of a file is sarcastic, with an interval that holds however wrong the detector is."""
+    from deadpan.labelling.page import share_page
+    from deadpan.labelling.share import estimate_shares
+    from deadpan.model.saved import SavedModel
+
+    if html and (html.suffix.lower() not in (".html", ".htm") or not html.parent.is_dir()):
+        raise DeadpanError(f"--html is {html}. Give a name that ends in .html, in a folder that exists.")
+    options = ReadOptions(text_column, label_column, encoding, sheet=sheet, no_header=no_header)
+    with open_table(file, options.layout) as table, progress_bar() as progress:
+        bar = progress.add_task("Scoring", total=table.total)
+        shares = estimate_shares(
+            SavedModel(model, device),
+            table,
+            options,
+            by=by,
+            positive_label=positive_label,
+            on_progress=lambda rows: progress.update(bar, completed=rows),
+        )
+    print(shares.to_json() if as_json else shares.render())
+    if html:
+        with whole_file(html) as draft:
+            draft.write_text(share_page(shares), encoding="utf-8")

@@ -1,0 +1,1 @@
+"""What a few labels can do without torch: choosing rows, estimating shares, adapting a detector."""

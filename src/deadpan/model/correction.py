@@ -1,0 +1,38 @@
+"""What `adapt` learnt: a linear term on the pooled features, kept in the manifest. No graph changes."""
+
+import hashlib
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict
+
+from deadpan.arrays import Floats
+from deadpan.text.tokens import Tokens
+
+
+def fingerprint(text: Tokens) -> str:
+    """The same for any two texts that a model cannot tell apart."""
+    return hashlib.blake2b(np.array(text.ids, "<i8").tobytes(), digest_size=8).hexdigest()
+
+
+class Correction(BaseModel):
+    """Before calibration, the logits are multiplied by `scale`, and the sarcastic one gains `weights · z`.
+
+    `held_out` has, by fingerprint, the sarcastic logit's lead for each text that was learnt from, as given by
+    a fit that left the text out. Whatever checks the model against those same labels must use it.
+    """
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    scale: float
+    weights: tuple[float, ...]
+    held_out: dict[str, float]
+
+    def applied(self, logits: Floats, features: Floats) -> Floats:
+        """(texts, 2) and (texts, size) → (texts, 2)."""
+        # A matrix product would round differently for each size of batch.
+        lead = (features * np.array(self.weights)).sum(axis=1)
+        return np.asarray(self.scale * logits + np.outer(lead, [0, 1]))
+
+    def held_out_logits(self, text: Tokens) -> Floats | None:
+        lead = self.held_out.get(fingerprint(text))
+        return None if lead is None else np.array([0, lead])
