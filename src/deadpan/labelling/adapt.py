@@ -81,7 +81,8 @@ def adapt(
 
     if "gain" in auc:
         gain, (low, high) = auc["gain"]
-        outcome = "adapted" if gain > (high - low) / 4 else "no better"  # by a standard error
+        # By half a standard error: a few hundred labels are too few to prove most real gains.
+        outcome = "adapted" if gain > (high - low) / 8 else "no better"
     if outcome == "adapted":
         held_out = probe.held_out - probe.bias  # The calibration fits the bias again.
         correction = Correction(

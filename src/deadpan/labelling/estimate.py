@@ -14,7 +14,7 @@ from deadpan.evaluation.metrics import ratio
 _Z, _ONE_SIDED_Z = 1.959964, 1.644854
 # A slope fitted to fewer labels has a bias, which many small strata would add up.
 _LABELS_FOR_OWN_SLOPE = 50
-_FEW_EVENTS = 5
+_FEW_EVENTS = 10
 
 
 class Sums(NamedTuple):
@@ -77,10 +77,10 @@ def interval(share: Floats, labels: Floats) -> tuple[Floats, Floats]:
 
 
 def _poisson_low(share: Floats, labels: Floats) -> Floats:
-    """Byar's form of the one-sided bound, for a few events. For more it is `share`, and Wilson's wins."""
+    """Byar's form of the one-sided bound, for a few rare events. Else it is `share`, and Wilson's wins."""
     rarity = 1 / np.maximum(share * np.minimum(labels, 1e18), 1e-9)  # finite, since 0 · ∞ is undefined
     bound = share * (1 - rarity / 9 - _ONE_SIDED_Z * np.sqrt(rarity) / 3).clip(min=0) ** 3
-    return np.where(rarity > 1 / _FEW_EVENTS, bound, share)
+    return np.where((rarity > 1 / _FEW_EVENTS) & (share < 0.25), bound, share)
 
 
 def _centred(sums: Sums) -> tuple[Floats, Floats, Floats]:

@@ -1,6 +1,5 @@
 """The shares as one HTML page, which runs no script and loads nothing."""
 
-import math
 from html import escape
 from importlib.resources import files
 from pathlib import PurePath
@@ -14,14 +13,14 @@ def share_page(shares: Shares) -> str:
     overall = shares.overall
     rows = [("Overall", overall), *shares.groups.items()]
     reach = max(each.high or each.share for _, each in rows)
-    top = next(end for end in (0.02, 0.04, 0.08, 0.2, 0.4, 0.6, 0.8, math.inf) if end >= reach)
-    top = min(top, 1)
+    top = next(end for end in (0.02, 0.04, 0.08, 0.2, 0.4, 0.6, 0.8, 1) if end >= min(reach, 1))
     checked = f"95% interval {overall.span}, from {overall.labelled:,} labels"
     page = Template(files(__package__).joinpath("page.html").read_text(encoding="utf-8")).substitute(
         file=escape(PurePath(shares.data).name),
         share=f"{overall.share:.1%}",
         rows=f"{overall.n:,}",
-        certainty=checked if overall.labelled else "Unchecked: no row has a label",
+        verb="are sarcastic" if overall.labelled else "look sarcastic to the detector",
+        certainty=checked if overall.labelled else "Unchecked: no row has a label, so this may be far off",
         by=escape(shares.by or ""),
         ticks="".join(f"<span>{100 * top * step / 4:.3g}%</span>" for step in range(5)),
         chart="\n".join(_row(name, each, top) for name, each in rows),
