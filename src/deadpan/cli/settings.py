@@ -1,86 +1,112 @@
 """The options that the commands which train share."""
 
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import wraps
+from inspect import Signature, signature
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
-from typer import Argument, Context, Option
+from typer import Argument, Option
 
+from deadpan.cli import options
 from deadpan.errors import DeadpanError
 
 if TYPE_CHECKING:
     from deadpan.data.examples import Dataset
 
+Command = Callable[..., None]
+
 Out = Annotated[Path, Option("--out", metavar="DIR", help="The folder to write.")]
-Target = Annotated[
-    str | None, Argument(metavar="[DATA]", help="The target: a labelled file or a corpus name.")
-]
-Sources = Annotated[
-    list[str] | None, Option("--source", metavar="DATA", help="Sarcasm data from another domain. Repeatable.")
-]
-Auxiliaries = Annotated[
-    list[str] | None,
-    Option("--aux", metavar="DATA", help="Another task to learn, such as dialect. Repeatable."),
-]
-Dev = Annotated[
-    str | None,
-    Option("--dev", metavar="DATA", help="Chooses the checkpoint and threshold. By default split off."),
-]
-FreezeLayers = Annotated[
-    int | None,
-    Option(
-        "--freeze-layers", metavar="N", help="Train only the layers above the lowest N, which is much faster."
-    ),
-]
-EncoderName = Annotated[
-    str | None,
-    Option(
-        "--encoder", metavar="NAME", help="A Hugging Face name or folder. By default it suits the language."
-    ),
-]
-Epochs = Annotated[float | None, Option("--epochs", metavar="N", help="Passes over the data.")]
-MaxSteps = Annotated[
-    int | None, Option("--max-steps", metavar="N", help="The schedule's length, in place of epochs.")
-]
-BatchSize = Annotated[int | None, Option("--batch-size", metavar="N", help="Rows of each task in a step.")]
-LearningRate = Annotated[
-    float | None, Option("--learning-rate", metavar="X", help="By default it suits the encoder's size.")
-]
-Seed = Annotated[
-    int | None, Option("--seed", metavar="S", help="Decides the dev split, the batches and new weights.")
-]
-TrainingDevice = Annotated[str | None, Option("--device", metavar="NAME", help="auto, cpu or cuda.")]
-ConfigFile = Annotated[
-    Path | None, Option("--config", metavar="FILE", help="Settings in TOML. Options win over them.")
-]
-Assignments = Annotated[
-    list[str] | None,
-    Option(
-        "--set",
-        metavar="NAME=VALUE",
-        help="Any setting of docs/reference/settings.md, such as look_ahead=0.5.",
-    ),
-]
 Resume = Annotated[bool, Option("--resume", help="Go on from the last checkpoint of a stopped run.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace an earlier result or stopped run.")]
+Seed = Annotated[int | None, Option(metavar="S", help="Decides the dev split, the batches and new weights.")]
+FreezeLayers = Annotated[
+    int | None, Option(metavar="N", help="Train only the layers above the lowest N, which is much faster.")
+]
 
 
-def given(context: Context, *others: str) -> dict[str, Any]:
-    """A command's settings. Its parameters are named after them, but for these and the `others`."""
+class Tasks(NamedTuple):
+    data: Annotated[
+        str | None, Argument(metavar="[DATA]", help="The target: a labelled file or a corpus name.")
+    ] = None
+    source: Annotated[
+        list[str] | None, Option(metavar="DATA", help="Sarcasm data from another domain. Repeatable.")
+    ] = None
+    aux: Annotated[
+        list[str] | None, Option(metavar="DATA", help="Another task to learn, such as dialect. Repeatable.")
+    ] = None
+    dev: Annotated[
+        str | None, Option(metavar="DATA", help="Chooses the checkpoint and threshold. By default split off.")
+    ] = None
+
+
+class Labels(NamedTuple):
+    context_column: options.ContextColumn = None
+    label_column: options.LabelColumn = None
+    positive_label: options.PositiveLabel = None
+
+
+class Steps(NamedTuple):
+    batch_size: Annotated[int | None, Option(metavar="N", help="Rows of each task in a step.")] = None
+    learning_rate: Annotated[
+        float | None, Option(metavar="X", help="By default it suits the encoder's size.")
+    ] = None
+    seed: Seed = None
+
+
+class _Always(NamedTuple):
+    text_column: options.TextColumn = None
+    encoding: options.Encoding = None
+    sheet: options.Sheet = None
+    no_header: options.NoHeader = False
+    encoder: Annotated[
+        str | None,
+        Option(metavar="NAME", help="A Hugging Face name or folder. By default it suits the language."),
+    ] = None
+    epochs: Annotated[float | None, Option(metavar="N", help="Passes over the data.")] = None
+    max_steps: Annotated[
+        int | None, Option(metavar="N", help="The schedule's length, in place of epochs.")
+    ] = None
+    device: Annotated[str | None, Option(metavar="NAME", help="auto, cpu or cuda.")] = None
+    config: Annotated[
+        Path | None, Option(metavar="FILE", help="Settings in TOML. Options win over them.")
+    ] = None
+    assignments: Annotated[
+        list[str] | None,
+        Option(
+            "--set",
+            metavar="NAME=VALUE",
+            help="Any setting of docs/reference/settings.md, such as look_ahead=0.5.",
+        ),
+    ] = None
+
+
+def taking(*groups: type) -> Callable[[Command], Command]:
+    """Give a command the groups' fields as options. They reach it as its first argument, the settings."""
+    fields = [field for group in (*groups, _Always) for field in signature(group).parameters.values()]
+
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def with_settings(**values: Any) -> None:
+            given = {field.name: values.pop(field.name) for field in fields}
+            command(_settings(**given), **values)
+
+        _, out, *own = signature(command).parameters.values()
+        with_settings.__signature__ = Signature([out, *fields, *own])  # type: ignore[attr-defined]
+        return with_settings
+
+    return decorate
+
+
+def _settings(
+    config: Path | None, assignments: Sequence[str] | None, preset: str | None = None, **values: Any
+) -> dict[str, Any]:
     from deadpan.training.config import gathered
 
-    found = context.params
-    options = {
-        name: value
-        for name, value in found.items()
-        if name not in ("out", "config", "preset", "assignments", "resume", "overwrite", *others)
-        and value is not False
-        and value not in ((), [])
-    }
-    return gathered(
-        *_assigned(found["assignments"]), options, config=found["config"], preset=found.get("preset")
-    )
+    # A flag or a list that was not given must not outrank the config.
+    given = {name: value for name, value in values.items() if value is not False and value != []}
+    return gathered(*_assigned(assignments), given, config=config, preset=preset)
 
 
 def _assigned(assignments: Sequence[str] | None) -> list[dict[str, Any]]:

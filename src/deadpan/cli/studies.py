@@ -3,20 +3,11 @@
 import logging
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
-from typer import Argument, Context, Option
+from typer import Argument, Option
 
 from deadpan.cli import settings as shared
-from deadpan.cli.options import (
-    ContextColumn,
-    Encoding,
-    LabelColumn,
-    NoHeader,
-    PositiveLabel,
-    Sheet,
-    TextColumn,
-)
 from deadpan.errors import needs_extra
 
 if TYPE_CHECKING:
@@ -32,12 +23,17 @@ class Size(StrEnum):
     paper = "paper"
 
 
+class _Compare(NamedTuple):
+    test: Annotated[
+        str | None, Option(metavar="DATA", help="By default the corpus's own, or a fifth of the rows.")
+    ] = None
+    freeze_layers: shared.FreezeLayers = None
+
+
+@shared.taking(shared.Tasks, _Compare, shared.Labels)
 def compare(
-    context: Context,
+    settings: dict[str, Any],
     out: shared.Out,
-    data: shared.Target = None,
-    source: shared.Sources = None,
-    aux: shared.Auxiliaries = None,
     methods: Annotated[
         list[str] | None,
         Option(
@@ -48,31 +44,12 @@ def compare(
     ] = None,
     seeds: Annotated[int, Option(metavar="N", help="Runs of each method to report.")] = 3,
     trials: Annotated[int, Option(metavar="N", help="Tuning runs on dev for each method; 0 for none.")] = 4,
-    encoder: shared.EncoderName = None,
-    dev: shared.Dev = None,
-    test: Annotated[
-        str | None, Option(metavar="DATA", help="By default the corpus's own, or a fifth of the rows.")
-    ] = None,
-    text_column: TextColumn = None,
-    context_column: ContextColumn = None,
-    label_column: LabelColumn = None,
-    positive_label: PositiveLabel = None,
-    encoding: Encoding = None,
-    sheet: Sheet = None,
-    no_header: NoHeader = False,
-    epochs: shared.Epochs = None,
-    max_steps: shared.MaxSteps = None,
-    freeze_layers: shared.FreezeLayers = None,
-    device: shared.TrainingDevice = None,
-    config: shared.ConfigFile = None,
-    assignments: shared.Assignments = None,
     report_only: ReportOnly = False,
 ) -> None:
     """Find out which method is best on your data, and whether its lead is more than noise."""
     with needs_extra("train"):
         from deadpan.studies.compare import comparison
 
-    settings = shared.given(context, "methods", "seeds", "trials", "report_only")
     names = [name.strip() for each in methods or [] for name in each.split(",")]
     _conduct(comparison(settings, names, seeds=seeds, trials=trials), out, report_only)
 

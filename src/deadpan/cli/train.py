@@ -1,105 +1,56 @@
 """`deadpan train`, `deadpan pretrain` and `deadpan presets`."""
 
 import json
-from typing import Annotated
+from typing import Annotated, Any, NamedTuple
 
-from typer import Argument, Context, Option
+from typer import Argument, Option
 
 from deadpan.cli import settings as shared
-from deadpan.cli.options import (
-    ContextColumn,
-    Encoding,
-    LabelColumn,
-    NoHeader,
-    PositiveLabel,
-    Sheet,
-    TextColumn,
-)
+from deadpan.cli.settings import Out, Overwrite, Resume
 from deadpan.errors import needs_extra
 from deadpan.training.methods import METHODS
 
+_METHODS = ", ".join(METHODS) + ". By default sequential with a source, else mtl or single."
 
-def train(
-    context: Context,
-    out: shared.Out,
-    data: shared.Target = None,
-    source: shared.Sources = None,
-    aux: shared.Auxiliaries = None,
-    method: Annotated[
-        str | None,
-        Option(
-            metavar="NAME",
-            help=", ".join(METHODS) + ". By default sequential with a source, else mtl or single.",
-        ),
-    ] = None,
-    encoder: shared.EncoderName = None,
-    dev: shared.Dev = None,
+
+class _Train(NamedTuple):
     test: Annotated[
         str | None, Option(metavar="DATA", help="Kept out of training, and scored at the end.")
-    ] = None,
-    text_column: TextColumn = None,
-    context_column: ContextColumn = None,
-    label_column: LabelColumn = None,
-    positive_label: PositiveLabel = None,
-    encoding: Encoding = None,
-    sheet: Sheet = None,
-    no_header: NoHeader = False,
-    epochs: shared.Epochs = None,
-    max_steps: shared.MaxSteps = None,
-    batch_size: shared.BatchSize = None,
-    learning_rate: shared.LearningRate = None,
-    freeze_layers: shared.FreezeLayers = None,
-    refit: Annotated[
-        bool, Option("--refit", help="Train again on train + dev, as long as dev chose.")
-    ] = False,
-    seed: shared.Seed = None,
-    device: shared.TrainingDevice = None,
+    ] = None
+    method: Annotated[str | None, Option(metavar="NAME", help=_METHODS)] = None
     preset: Annotated[
         str | None, Option(metavar="NAME", help="A paper's settings; see `deadpan presets`.")
-    ] = None,
-    config: shared.ConfigFile = None,
-    assignments: shared.Assignments = None,
-    resume: shared.Resume = False,
-    overwrite: shared.Overwrite = False,
-) -> None:
+    ] = None
+    freeze_layers: shared.FreezeLayers = None
+    refit: Annotated[bool, Option("--refit", help="Train again on train + dev, as long as dev chose.")] = (
+        False
+    )
+
+
+@shared.taking(shared.Tasks, _Train, shared.Steps, shared.Labels)
+def train(settings: dict[str, Any], out: Out, resume: Resume = False, overwrite: Overwrite = False) -> None:
     """Train a detector on labelled texts, and save it."""
     with needs_extra("train"):
         from deadpan.training.resolve import training_settings
         from deadpan.training.run import run
-    shared.report_on(
-        run(training_settings(shared.given(context)), out, resume=resume, overwrite=overwrite), out
+    shared.report_on(run(training_settings(settings), out, resume=resume, overwrite=overwrite), out)
+
+
+class _Pretrain(NamedTuple):
+    data: Annotated[list[str] | None, Argument(help="Files or corpora of texts. They need no labels.")] = None
+    min_words: Annotated[int | None, Option(metavar="N", help="Leave out shorter texts. By default 21.")] = (
+        None
     )
 
 
+@shared.taking(_Pretrain, shared.Steps)
 def pretrain(
-    context: Context,
-    out: shared.Out,
-    data: Annotated[
-        list[str] | None, Argument(help="Files or corpora of texts. They need no labels.")
-    ] = None,
-    encoder: shared.EncoderName = None,
-    min_words: Annotated[
-        int | None, Option(metavar="N", help="Leave out shorter texts. By default 21.")
-    ] = None,
-    text_column: TextColumn = None,
-    encoding: Encoding = None,
-    sheet: Sheet = None,
-    no_header: NoHeader = False,
-    epochs: shared.Epochs = None,
-    max_steps: shared.MaxSteps = None,
-    batch_size: shared.BatchSize = None,
-    learning_rate: shared.LearningRate = None,
-    seed: shared.Seed = None,
-    device: shared.TrainingDevice = None,
-    config: shared.ConfigFile = None,
-    assignments: shared.Assignments = None,
-    resume: shared.Resume = False,
-    overwrite: shared.Overwrite = False,
+    settings: dict[str, Any], out: Out, resume: Resume = False, overwrite: Overwrite = False
 ) -> None:
     """Adapt an encoder to unlabelled texts by further masked-LM training."""
     with needs_extra("train"):
         from deadpan.training.pretrain import pretrain
-    if losses := pretrain(shared.given(context), out, resume=resume, overwrite=overwrite):
+    if losses := pretrain(settings, out, resume=resume, overwrite=overwrite):
         print(json.dumps({"held_out_loss": losses}))
 
 
