@@ -5,7 +5,7 @@ import logging
 import random
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from deadpan.data.cleaning import Cleaner, choose_normaliser
 from deadpan.data.datasets import Dataset, Example, ReadOptions, load_dataset, load_excluded, stream_texts
@@ -28,87 +28,144 @@ def prepare(settings: DataSettings, teachers_labels: LabelSet | None = None) -> 
     Auxiliary tasks lose only the texts of test and dev, since they teach other labels.
     The texts of `exclude` stay out of everything but test.
     """
-    seed = settings.seed if settings.split_seed is None else settings.split_seed
-    # The first set must have the named columns, and the others use them where present.
-    first, options = settings.data[0], settings.options
-    where_present = replace(options, columns_required=False)
-    targets = [load_dataset(spec, options if spec == first else where_present) for spec in settings.data]
-    like_target = where_present if teachers_labels else _with_column(first, options)
-    test = load_dataset(settings.test, like_target, default_split="test") if settings.test else None
-    dev_sets = [load_dataset(spec, like_target, default_split="dev") for spec in settings.dev]
-    own_devs = [
-        None if dev_sets or not settings.dev_from_corpus else _own_split(spec, options, "dev")
-        for spec in settings.data
-    ]
-    dev_sets += filter(None, own_devs)
-    unlabelled = _unlabelled(settings, where_present) if isinstance(settings, StudentData) else []
-
-    # A corpus's own test split stays out of training even unasked, so that a later `evaluate` is honest.
-    specs = [*settings.data[bool(test) :], *(each.name for each in unlabelled)]
-    own_tests = [each for spec in specs if (each := _own_split(spec, options, "test"))]
-    if settings.test_share and not test and not (test := _own_split(first, options, "test")):
-        kept, held = hold_out(targets[0].examples, settings.test_share, seed)
-        test, targets[0] = (
-            Dataset(f"The test split of {targets[0].name}", held),
-            replace(targets[0], examples=kept),
-        )
-    excluded = [*filter(None, [test]), *(load_excluded(spec, where_present) for spec in settings.exclude)]
-    sources = [load_dataset(spec, where_present) for spec in settings.source]
-    auxiliaries = [load_dataset(spec, where_present) for spec in settings.aux]
-    normaliser = choose_normaliser(settings.normaliser, [*targets, *dev_sets, *sources, *unlabelled])
+    raw = _read(settings, for_student=teachers_labels is not None)
+    normaliser = choose_normaliser(
+        settings.normaliser, [*raw.targets, *raw.devs, *raw.sources, *raw.unlabelled]
+    )
     cleaner = Cleaner(normaliser, drop_near_copies=settings.drop_near_copies)
 
-    dev_sets = [
-        cleaner.clean(each, held_out=excluded + ([] if settings.dev else own_tests)) for each in dev_sets
-    ]
-    labels, trained_on = teachers_labels, list[Dataset]()
-    for target, own_dev in zip(targets, own_devs, strict=True):
-        pool = cleaner.clean(target, held_out=[*excluded, *own_tests, *dev_sets], trained_on=trained_on)
-        labels = labels or _target_labels(pool, settings.positive_label)
-        if not (settings.dev or own_dev):
-            pool, dev = _split_off_dev(pool, settings.dev_share, seed)
-            dev_sets.append(dev)
-        trained_on.append(pool)
-    assert labels
+    builder = _TaskBuilder(settings, cleaner)
+    builder.add_target(raw, teachers_labels)
+    for spec, dataset in zip(settings.source, raw.sources, strict=True):
+        builder.add_source(spec, dataset)
+    if raw.unlabelled:
+        builder.add_unlabelled(raw.unlabelled)
+    for spec, dataset in zip(settings.aux, raw.auxiliaries, strict=True):
+        builder.add_auxiliary(spec, dataset)
 
-    def pooled(datasets: Sequence[Dataset]) -> Split:
-        named = settings.positive_label if teachers_labels else None
-        return Split.joined([Split.of(each, labels, _if_needed(named, each)) for each in datasets])
-
-    tasks = [Task("target", "target", labels, pooled(trained_on), pooled(dev_sets), targets[0].name)]
-    _check_dev(tasks[0], dev_sets[0].name)
-    if test:
-        match_labels(test, labels)
-
-    held_out = [*excluded, *own_tests, *dev_sets]
-    for spec, dataset in zip(settings.source, sources, strict=True):
-        trained_on.append(cleaner.clean(dataset, held_out=held_out, trained_on=trained_on))
-        own = _source_labels(trained_on[-1], settings.positive_label)
-        tasks.append(
-            Task(_task_name(spec, tasks), "source", own, Split.of(trained_on[-1], own), origin=dataset.name)
-        )
-    for dataset in unlabelled:
-        trained_on.append(cleaner.clean(dataset, held_out=held_out, trained_on=trained_on))
-    if unlabelled:
-        inputs = [row.input for each in trained_on[-len(unlabelled) :] for row in each.examples]
-        tasks.append(Task(UNLABELLED, "source", labels, Split(inputs, [0] * len(inputs))))
-    for spec, dataset in zip(settings.aux, auxiliaries, strict=True):
-        pool = cleaner.clean(dataset, held_out=held_out)
-        own, share = find_labels(pool), min(settings.dev_share, settings.aux_dev_rows / len(pool.examples))
-        splits = [Split.of(each, own) for each in (_split_off_dev(pool, share, seed) if share else [pool])]
-        tasks.append(Task(_task_name(spec, tasks), "auxiliary", own, *splits[:2]))  # type: ignore[arg-type]
-
-    texts = [text for each in [*targets, *unlabelled] for text in each.texts]
+    texts = [text for each in [*raw.targets, *raw.unlabelled] for text in each.texts]
     return TrainingData(
-        tasks,
-        test,
+        builder.tasks,
+        raw.test,
         normaliser,
         cleaner.raw,
         arabic_share(texts),
         languages_of(texts),
-        frozenset(cleaner.keys_of(held_out)),
+        frozenset(cleaner.keys_of(builder.held_out)),
         settings.context_column,
     )
+
+
+@dataclass(frozen=True, kw_only=True)
+class _RawSets:
+    """A run's data sets, as they were read."""
+
+    targets: list[Dataset]
+    has_dev: list[bool]  # for each target, whether `devs` already serve it
+    devs: list[Dataset]
+    test: Dataset | None
+    own_tests: list[Dataset]  # kept out of training even unasked, so that a later `evaluate` is honest
+    excluded: list[Dataset]
+    sources: list[Dataset]
+    auxiliaries: list[Dataset]
+    unlabelled: list[Dataset]
+
+
+def _read(settings: DataSettings, *, for_student: bool) -> _RawSets:
+    # The first set must have the named columns, and the others use them where present.
+    first, options = settings.data[0], settings.options
+    where_present = replace(options, columns_required=False)
+    like_target = where_present if for_student else _with_column(first, options)
+    targets = [load_dataset(spec, options if spec == first else where_present) for spec in settings.data]
+
+    test = load_dataset(settings.test, like_target, default_split="test") if settings.test else None
+    devs = [load_dataset(spec, like_target, default_split="dev") for spec in settings.dev]
+    takes_own_dev = settings.dev_from_corpus and not devs
+    own_devs = [_own_split(spec, options, "dev") if takes_own_dev else None for spec in settings.data]
+    unlabelled = _unlabelled(settings, where_present) if isinstance(settings, StudentData) else []
+
+    untested = [*(settings.data[1:] if test else settings.data), *(each.name for each in unlabelled)]
+    if settings.test_share and not test:
+        test = _own_split(first, options, "test")
+    if settings.test_share and not test:
+        kept, held = hold_out(targets[0].examples, settings.test_share, settings.splitting_seed)
+        test = Dataset(f"The test split of {targets[0].name}", held)
+        targets[0] = replace(targets[0], examples=kept)
+
+    return _RawSets(
+        targets=targets,
+        has_dev=[bool(devs or own) for own in own_devs],
+        devs=[*devs, *filter(None, own_devs)],
+        test=test,
+        own_tests=[each for spec in untested if (each := _own_split(spec, options, "test"))],
+        excluded=[load_excluded(spec, where_present) for spec in settings.exclude],
+        sources=[load_dataset(spec, where_present) for spec in settings.source],
+        auxiliaries=[load_dataset(spec, where_present) for spec in settings.aux],
+        unlabelled=unlabelled,
+    )
+
+
+class _TaskBuilder:
+    """Cleans each data set against those that came before it, so the order of the calls matters."""
+
+    def __init__(self, settings: DataSettings, cleaner: Cleaner) -> None:
+        self._settings, self._cleaner = settings, cleaner
+        self.tasks: list[Task] = []
+        self.held_out: list[Dataset] = []
+        self._trained_on: list[Dataset] = []
+
+    def add_target(self, raw: _RawSets, teachers_labels: LabelSet | None) -> None:
+        settings, labels = self._settings, teachers_labels
+        asked = [*filter(None, [raw.test]), *raw.excluded]
+        # A dev set that the user named may be a corpus's own test split.
+        not_in_dev = asked if settings.dev else [*asked, *raw.own_tests]
+        devs = [self._cleaner.clean(each, held_out=not_in_dev) for each in raw.devs]
+        self.held_out += [*asked, *raw.own_tests, *devs]
+
+        for target, has_dev in zip(raw.targets, raw.has_dev, strict=True):
+            pool = self._unseen(target)
+            labels = labels or _target_labels(pool, settings.positive_label)
+            if not has_dev:
+                pool, dev = _split_off_dev(pool, settings.dev_share, settings.splitting_seed)
+                devs.append(dev)
+                self.held_out.append(dev)
+            self._trained_on.append(pool)
+        assert labels
+
+        def pooled(datasets: Sequence[Dataset]) -> Split:
+            named = settings.positive_label if teachers_labels else None
+            return Split.joined([Split.of(each, labels, _if_needed(named, each)) for each in datasets])
+
+        task = Task("target", "target", labels, pooled(self._trained_on), pooled(devs), raw.targets[0].name)
+        _check_dev(task, devs[0].name)
+        if raw.test:
+            match_labels(raw.test, labels)  # refuses a stray label now, and not after training
+        self.tasks.append(task)
+
+    def add_source(self, spec: str, dataset: Dataset) -> None:
+        pool = self._unseen(dataset)
+        self._trained_on.append(pool)
+        name, labels = _task_name(spec, self.tasks), _source_labels(pool, self._settings.positive_label)
+        self.tasks.append(Task(name, "source", labels, Split.of(pool, labels), origin=dataset.name))
+
+    def add_unlabelled(self, datasets: Sequence[Dataset]) -> None:
+        """As one task, whose labels the teachers will replace."""
+        inputs = []
+        for dataset in datasets:
+            self._trained_on.append(pool := self._unseen(dataset))
+            inputs += pool.inputs
+        self.tasks.append(Task(UNLABELLED, "source", self.tasks[0].labels, Split(inputs, [0] * len(inputs))))
+
+    def add_auxiliary(self, spec: str, dataset: Dataset) -> None:
+        settings, pool = self._settings, self._cleaner.clean(dataset, held_out=self.held_out)
+        name, labels, dev = _task_name(spec, self.tasks), find_labels(pool), Split()
+        if share := min(settings.dev_share, settings.aux_dev_rows / len(pool.examples)):
+            pool, held = _split_off_dev(pool, share, settings.splitting_seed)
+            dev = Split.of(held, labels)
+        self.tasks.append(Task(name, "auxiliary", labels, Split.of(pool, labels), dev))
+
+    def _unseen(self, dataset: Dataset) -> Dataset:
+        return self._cleaner.clean(dataset, held_out=self.held_out, trained_on=self._trained_on)
 
 
 def _with_column(target: str, options: ReadOptions) -> ReadOptions:

@@ -82,6 +82,10 @@ class DataSettings(Reading, Seeded):
     split_seed: Seed | None = None
     drop_near_copies: bool = False
 
+    @property
+    def splitting_seed(self) -> int:
+        return self.seed if self.split_seed is None else self.split_seed
+
 
 class StudentData(DataSettings):
     unlabelled: Names = ()
