@@ -64,47 +64,19 @@ class Training:
         hashes: Mapping[str, Any] = {},
     ) -> None:
         """`hashes` are of anything else that a resumed run must share with the stopped one."""
-        self.data, self.hardware, self.workspace, self._method = data, hardware, workspace, request.method
-        self._start, self._seed = request.encoder(data.arabic_share), request.data.seed
+        self.data, self.hardware, self.workspace = data, hardware, workspace
+        self._method, self._seed = request.method, request.data.seed
+        self._start = request.encoder(data.arabic_share)
+
         encoder = self._new_encoder(data)
         facts = Facts(data.arabic_share, encoder.size, encoder.tokenizer.max_length)
-        self.settings = settings = request.resolve(facts)
+        self.settings = request.resolve(facts)
 
-        names = [task.name for task in data.tasks]
-        for setting, table in (
-            ("weights", settings.heads.weights),
-            ("batch_sizes", settings.sampling.batch_sizes),
-        ):
-            if unknown := sorted(table.keys() - set(names)):
-                raise DeadpanError(
-                    f"{setting} names the task {unknown[0]!r}. This run's tasks are: {', '.join(names)}."
-                )
-        hardware.check_pieces(min(map(settings.sampling.batch_size_of, names)))
-        pretraining = pretraining_stage(settings, data.normaliser, hardware)
+        self._check_tasks()
+        self._pretraining = pretraining_stage(self.settings, data.normaliser, hardware)
         hardware.from_leader(lambda: check_exportable(encoder))
 
-        contents = data.fingerprints
-        # A checkpoint holds heads by number, and only the weights that train.
-        inputs = {"data hashes": [*contents.values()], "encoder hash": encoder.fingerprint, **hashes}
-        hardware.from_leader(lambda: workspace.begin(settings.flat() | inputs))
-        self.provenance: dict[str, Any] = {
-            "deadpan": version("deadpan"),
-            "encoder_revision": encoder.revision,
-            "config": settings.flat(),
-            "facts": facts._asdict(),
-            "data_sha256": contents,
-            "precision": hardware.precision,
-            "device": hardware.device.type,
-        }
-
-        if pretraining:
-            adapted = workspace.path / "pretrained"
-            if not hardware.from_leader(adapted.exists):
-                pretrain_on(
-                    *pretraining, Workspace(adapted, resume=True, overwrite=False), data.held_out_keys
-                )
-            self._start = self._start.model_copy(update={"encoder": str(adapted), "revision": None})
-            encoder = self._new_encoder(data)
+        self.provenance = self._begin(encoder, facts, hashes)
         self.network = self._new_network(encoder)
         self.on_dev: dict[int, OnDev] = {}  # by task, from before any refit
 
@@ -112,15 +84,11 @@ class Training:
         return make_plan(tasks, self._method, self.settings.sampling, steps=steps)
 
     def fit(self) -> None:
+        if self._pretraining:
+            self._pretrain(*self._pretraining)
         tasks = self.data.tasks
         progress = self._fit(tasks)
-        for index, task in enumerate(tasks):
-            if task.dev.inputs:
-                logits = self.logits(task.dev.inputs, index)
-                lone = (
-                    self.logits([*map(Input.alone, task.dev.inputs)], index) if task.dev.has_context else None
-                )
-                self.on_dev[index] = calibrate_on_dev(logits, task, self.settings.selection, lone)
+        self.on_dev = {index: self._calibrate(index) for index, task in enumerate(tasks) if task.dev.inputs}
         metrics = self.on_dev[0].metrics
         log.info("On dev: %s.", ", ".join(f"{name} {value:.3f}" for name, value in metrics.items()))
         self.provenance |= {
@@ -129,14 +97,7 @@ class Training:
             "dev": {"n": len(tasks[0].dev.inputs), **metrics},
         }
         if self.settings.stages.refit:
-            # Start again on train + dev, and follow the same schedule as far as dev chose.
-            target, *others = tasks
-            joined = replace(
-                self.data, tasks=[replace(target, train=Split.joined([target.train, target.dev])), *others]
-            )
-            del self.network
-            self.network = self._new_network(self._new_encoder(joined))
-            self._fit(joined.tasks, steps=len(self.plan(tasks)), stop=progress.best_step)
+            self._refit(progress.best_step)
 
     def logits(self, inputs: Sequence[Input], task: int = 0) -> Floats:
         """Of normalised inputs, in full precision."""
@@ -156,6 +117,53 @@ class Training:
 
         self.hardware.from_leader(write)
         return self.data.test if self.hardware.leads else None
+
+    def _check_tasks(self) -> None:
+        names, sampling = [task.name for task in self.data.tasks], self.settings.sampling
+        for setting, table in ("weights", self.settings.heads.weights), ("batch_sizes", sampling.batch_sizes):
+            if unknown := sorted(table.keys() - set(names)):
+                raise DeadpanError(
+                    f"{setting} names the task {unknown[0]!r}. This run's tasks are: {', '.join(names)}."
+                )
+        self.hardware.check_pieces(min(map(sampling.batch_size_of, names)))
+
+    def _begin(self, encoder: Encoder, facts: Facts, hashes: Mapping[str, Any]) -> dict[str, Any]:
+        """Open the workspace, and return what is known so far of how the model is made."""
+        config, contents = self.settings.flat(), self.data.fingerprints
+        # A checkpoint holds heads by number, and only the weights that train.
+        inputs = {"data hashes": [*contents.values()], "encoder hash": encoder.fingerprint, **hashes}
+        self.hardware.from_leader(lambda: self.workspace.begin(config | inputs))
+        return {
+            "deadpan": version("deadpan"),
+            "encoder_revision": encoder.revision,
+            "config": config,
+            "facts": facts._asdict(),
+            "data_sha256": contents,
+            "precision": self.hardware.precision,
+            "device": self.hardware.device.type,
+        }
+
+    def _pretrain(self, given: Given, hardware: Hardware) -> None:
+        del self.network  # two might not fit in memory
+        adapted = self.workspace.path / "pretrained"
+        if not hardware.from_leader(adapted.exists):
+            workspace = Workspace(adapted, resume=True, overwrite=False)
+            pretrain_on(given, hardware, workspace, self.data.held_out_keys)
+        self._start = self._start.model_copy(update={"encoder": str(adapted), "revision": None})
+        self.network = self._new_network(self._new_encoder(self.data))
+
+    def _calibrate(self, index: int) -> OnDev:
+        task = self.data.tasks[index]
+        lone = self.logits([*map(Input.alone, task.dev.inputs)], index) if task.dev.has_context else None
+        return calibrate_on_dev(self.logits(task.dev.inputs, index), task, self.settings.selection, lone)
+
+    def _refit(self, stop: int) -> None:
+        """Start again on train + dev, and follow the same schedule as far as dev chose."""
+        target, *others = self.data.tasks
+        tasks = [replace(target, train=Split.joined([target.train, target.dev])), *others]
+        del self.network
+        self.network = self._new_network(self._new_encoder(replace(self.data, tasks=tasks)))
+        self._fit(tasks, steps=len(self.plan(self.data.tasks)), stop=stop)
 
     def _new_encoder(self, data: TrainingData) -> Encoder:
         torch.manual_seed(self._seed)
