@@ -72,7 +72,9 @@ def test_clean_data_has_no_findings_and_no_rule_beats_the_floor(audit):
         ("{} زربلات", "'زربلات'", False),
         ("{} #zorblat", "'#zorblat'", False),
         ("{} #Sarcasm", "'#sarcasm'", True),
-        ("{} /s", "'/s'", False),
+        ("{} /s", "'/s'", True),
+        ("{} 2020", "'2020'", False),
+        ("{} null", "'null'", False),
         ("{} 🙃", "'🙃'", False),
         ("{} ", "end in white space", True),
         ("\u200b{}", r"'\u200b'", True),
@@ -225,7 +227,7 @@ def test_a_corpus_published_as_one_file_is_audited_whole(audit, cli):
     report = audit("idat", "--as-published")
     assert ([each["rows"] for each in report["data"]], found(report, "duplicates")[0]["count"]) == ([100], 50)
     outcome = cli("audit", "idat:test", "--as-published")
-    assert (outcome.status, "one file" in outcome.err) == (2, True)
+    assert (outcome.status, "not a published one" in outcome.err) == (2, True)
 
 
 def test_labels_that_belong_to_authors(audit):

@@ -10,19 +10,23 @@ from deadpan.arrays import Integers
 from deadpan.data.examples import Dataset
 from deadpan.data.labels import LabelSet, find_labels, label_key, match_labels
 from deadpan.data.similar import find_originals
+from deadpan.text.inputs import Input
 from deadpan.text.normaliser import Normaliser, duplicate_key
 
 
 @dataclass(frozen=True)
 class Audited:
-    """Copies share a key, as in training. Near copies share a near key too, in whichever data set."""
+    """Copies share a key, as in training. Near copies share a near key too, in whichever data set.
+
+    A key includes the context, so the same reply in another conversation is no copy.
+    """
 
     dataset: Dataset
     labels: LabelSet
     classes: Integers
     normalised: list[str]
-    keys: list[str]
-    near_keys: list[str]
+    keys: list[Input]
+    near_keys: list[Input]
 
     @property
     def name(self) -> str:
@@ -37,14 +41,21 @@ def prepare_for_audit(datasets: Sequence[Dataset], normaliser: Normaliser) -> li
     text_of = {key: normalise(text) for text, key in key_of.items()}
     keys = list(text_of)
     near_key_of = {key: keys[at] for key, at in zip(keys, find_originals([*text_of.values()]), strict=True)}
+
+    @cache
+    def context_key(context: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(map(duplicate_key, filter(None, map(normalise, context))))
+
     return [
         Audited(
             dataset,
             labels,
             np.array(match_labels(dataset, labels)),
             normalised=[normalise(text) for text in dataset.texts],
-            keys=[key_of[text] for text in dataset.texts],
-            near_keys=[near_key_of[key_of[text]] for text in dataset.texts],
+            keys=[Input(key_of[text], context_key(context)) for text, context in dataset.inputs],
+            near_keys=[
+                Input(near_key_of[key_of[text]], context_key(context)) for text, context in dataset.inputs
+            ],
         )
         for dataset, labels in zip(datasets, label_sets, strict=True)
     ]

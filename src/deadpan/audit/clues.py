@@ -1,4 +1,4 @@
-"""What a trivial rule can see in a text: its tokens and its format. Nothing here reads a label."""
+"""What a trivial rule can see in a text: its tokens, its format and its turns. Nothing here reads a label."""
 
 import re
 from collections import Counter
@@ -47,8 +47,13 @@ class Clue:
         """What finds the clue in normalised text, or None if the normaliser leaves nothing of it."""
         if not self.tokens:
             return re.compile(self.pattern)
-        forms = [_whole(form) for form in map(normalise, self.tokens) if form]
+        forms = [_whole(form) for form in (read_in_a_post(token, normalise) for token in self.tokens) if form]
         return re.compile("|".join(forms), re.IGNORECASE) if forms else None
+
+
+def read_in_a_post(token: str, normalise: Callable[[str], str]) -> str:
+    """What is left of a token among other words. Alone, `2020` or a link is no post, and nothing is left."""
+    return normalise(f"word {token}").removeprefix("word").strip()
 
 
 def _format(kind: str, description: str, pattern: str, subject: str = "") -> Clue:
@@ -108,6 +113,10 @@ def format_clues(texts: Sequence[str]) -> Iterator[Clue]:
         yield _format("symbol", f"start with {symbol!r}", rf"\A{re.escape(symbol)}", subject)
     for symbol in _commonest_symbols([text[-1:] for text in texts]):
         yield _format("symbol", f"end in {symbol!r}", rf"{re.escape(symbol)}\Z", symbol)
+
+
+def turn_clue(fewest: int) -> Clue:
+    return Clue("turns", f"have {fewest} or more turns of context" if fewest > 1 else "have context", "turns")
 
 
 def _commonest_symbols(characters: Sequence[str]) -> list[str]:

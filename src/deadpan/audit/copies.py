@@ -7,6 +7,7 @@ from deadpan.audit.audited import Audited
 from deadpan.audit.findings import Finding, Quote, quotes, rows_phrase
 from deadpan.data.labels import label_key
 from deadpan.data.similar import LEAST_SHARED
+from deadpan.text.inputs import Input
 
 # A row of the later data set, and the row of the earlier one that it repeats.
 Pairs = dict[int, int]
@@ -95,14 +96,18 @@ def findings_across(earlier: Audited, later: Audited) -> Iterator[Finding]:
 def _repeats(earlier: Audited, later: Audited) -> tuple[Pairs, Pairs, Pairs]:
     """Exact copies; all copies, the exact ones among them; and near copies that are not copies."""
 
-    def pairs(originals: Sequence[str], repeats: Sequence[str]) -> Pairs:
+    def pairs(originals: Sequence[Input], repeats: Sequence[Input]) -> Pairs:
         first = {key: row for row, key in reversed(list(enumerate(originals)))}
-        found = {row: first[key] for row, key in enumerate(repeats) if key in first}
-        return {row: at for row, at in found.items() if earlier is not later or row != at}
+        if earlier is later:
+            return {row: first[key] for row, key in enumerate(repeats) if first[key] != row}
+        # Across data sets, as in training, a text without a context matches itself in any.
+        in_any = {key.alone(): row for key, row in first.items()}
+        found = (first.get(key, first.get(key.alone(), in_any.get(key))) for key in repeats)
+        return {row: at for row, at in enumerate(found) if at is not None}
 
     copies = pairs(earlier.keys, later.keys)
     near = {row: at for row, at in pairs(earlier.near_keys, later.near_keys).items() if row not in copies}
-    return pairs(earlier.dataset.texts, later.dataset.texts), copies, near
+    return pairs(earlier.dataset.inputs, later.dataset.inputs), copies, near
 
 
 def _disputed(earlier: Audited, later: Audited, copies: Pairs) -> Pairs:
@@ -110,13 +115,13 @@ def _disputed(earlier: Audited, later: Audited, copies: Pairs) -> Pairs:
     earlier_meanings, later_meanings = _meanings(earlier), _meanings(later)
     if set(earlier_meanings) != set(later_meanings):
         return {}
-    twins: dict[str, dict[str, int]] = defaultdict(dict)
+    twins: dict[Input, dict[str, int]] = defaultdict(dict)
     for row, (key, index) in enumerate(zip(earlier.keys, earlier.classes.tolist(), strict=True)):
         twins[key].setdefault(earlier_meanings[index], row)
     return {
         row: twin
-        for row in copies
-        for meaning, twin in twins[later.keys[row]].items()
+        for row, original in copies.items()
+        for meaning, twin in twins[earlier.keys[original]].items()
         if meaning != later_meanings[later.classes[row]]
     }
 

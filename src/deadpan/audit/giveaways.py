@@ -1,12 +1,13 @@
 """Findings of clues that give away a text's label, or its data set."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 
 import numpy as np
 
 from deadpan.arrays import Integers
 from deadpan.audit.audited import Audited
+from deadpan.audit.clues import read_in_a_post
 from deadpan.audit.findings import Finding, quotes
 from deadpan.audit.index import ClueIndex, Flags, matching
 from deadpan.audit.leaks import Giveaway, find_giveaways, is_leak
@@ -20,7 +21,7 @@ _BY_THE_NORMALISER = "Deadpan's normaliser deals with it. Remove it before anoth
 
 
 def label_findings(data: Audited, index: ClueIndex, normaliser: Normaliser) -> Iterator[Finding]:
-    tally = Tally(index, data.classes, first_copies(data.dataset.texts))
+    tally = Tally(index, data.classes, first_copies(data.dataset.inputs))
     found = _judged(find_giveaways(tally), tally, data.normalised, normaliser)
     leaks = [(each, handled) for each, handled in found if each.is_leak]
     skews = [(each, handled) for each, handled in found if not each.is_leak]
@@ -64,7 +65,7 @@ def format_findings(sets: Sequence[Audited], normaliser: Normaliser) -> Iterator
         )
 
 
-def first_copies(texts: Sequence[str]) -> Flags:
+def first_copies(texts: Sequence[Hashable]) -> Flags:
     """A text has one say however often it is repeated, or each word of a spam post would be a leak."""
     first = np.zeros(len(texts), dtype=bool)
     first[list({text: row for row, text in reversed(list(enumerate(texts)))}.values())] = True
@@ -115,8 +116,8 @@ def _judged(
 
 
 def _is_handled(giveaway: Giveaway, tally: Tally, normalised: Sequence[str], normaliser: Normaliser) -> bool:
-    # Emoji reach the model as their names, which no one pattern finds.
-    if giveaway.clue.kind == "emoji":
+    # Emoji reach the model as their names, which no one pattern finds. Turns are not in the text.
+    if giveaway.clue.kind in ("emoji", "turns"):
         return False
     if (pattern := giveaway.clue.remains(normaliser)) is None:
         return True
@@ -126,10 +127,13 @@ def _is_handled(giveaway: Giveaway, tally: Tally, normalised: Sequence[str], nor
 
 def _label_remedy(giveaway: Giveaway, normaliser: Normaliser) -> str:
     clue = giveaway.clue
+    if clue.kind == "turns":
+        return "Collect the context of each class in the same way, or keep equally many turns of every row."
     if not giveaway.is_leak:
         return "It reaches the model. If the texts that you will score do not lean the same way, even it out."
     if clue.kind == "hashtag" and clue.tokens:
-        left = ", ".join(repr(_HASHTAG_MARKS.sub("", tag)[:60]) for tag in clue.tokens if normaliser(tag))
+        tags = (tag for tag in clue.tokens if read_in_a_post(tag, normaliser))
+        left = ", ".join(repr(_HASHTAG_MARKS.sub("", tag)[:60]) for tag in tags)
         return f"Add {left} to the normaliser's `marker_hashtags`, or remove such hashtags from every text."
     if clue.kind == "length":
         return "Check whether one class was cut short or came from elsewhere, and match the lengths."

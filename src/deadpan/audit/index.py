@@ -7,19 +7,21 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from deadpan.audit.clues import cut_links, format_clues, token_clue, tokens_of
+from deadpan.audit.clues import cut_links, format_clues, token_clue, tokens_of, turn_clue
 
 Flags = NDArray[np.bool_]
 
 _FEWEST_TEXTS = 5
 # A rarer token is in too few texts to give much away, and the counts by class must fit in memory.
 _MOST_TOKENS = 5000
+_MOST_TURN_COUNTS = 20
 
 
 class ClueIndex:
     """Made without the labels, so that choosing these clues needs no correction of its own."""
 
-    def __init__(self, texts: Sequence[str]) -> None:
+    def __init__(self, texts: Sequence[str], turns: Sequence[int] = ()) -> None:
+        """`turns` counts each text's turns of context."""
         cut = [cut_links(text) for text in texts]
         by_token: dict[str, list[int]] = defaultdict(list)
         for row, text in enumerate(cut):
@@ -36,6 +38,9 @@ class ClueIndex:
             for clue in formats
         ]
         self.rows += [np.array(by_token[token]) for token in common]
+        for fewest in sorted(set(turns))[1:_MOST_TURN_COUNTS]:
+            self.clues.append(turn_clue(fewest))
+            self.rows.append(np.flatnonzero(np.array(turns) >= fewest))
 
     def holding(self, columns: Iterable[int]) -> Flags:
         """For each text, whether it has any of these clues."""

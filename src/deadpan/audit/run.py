@@ -39,7 +39,7 @@ def audit(datasets: Sequence[Dataset]) -> AuditReport:
     summaries: list[Summary] = []
     findings: list[Finding] = []
     for data in sets:
-        index = ClueIndex(data.dataset.texts)
+        index = ClueIndex(data.dataset.texts, [len(row.context) for row in data.dataset.examples])
         summaries.append(_summary(data, index))
         findings += [*label_findings(data, index, normaliser), *findings_within(data), *makeup_findings(data)]
     for earlier, later in combinations(sets, 2):
@@ -56,7 +56,7 @@ def _splits(spec: str, options: ReadOptions) -> Iterator[str]:
 
 def _summary(data: Audited, index: ClueIndex) -> Summary:
     examples, labels = data.dataset.examples, data.labels
-    groups = [example.group or key for example, key in zip(examples, data.near_keys, strict=True)]
+    groups = [example.group or key.text for example, key in zip(examples, data.near_keys, strict=True)]
     return Summary(
         name=data.name,
         rows=len(examples),
