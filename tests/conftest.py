@@ -7,6 +7,7 @@ from hypothesis import settings
 import deadpan
 from deadpan.cli import main
 from tests import tiny
+from tests.conversations import conversations, write_conversations
 
 # Threads only slow tiny models down, and badly so on a busy machine.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
@@ -64,6 +65,20 @@ def model(tmp_path_factory, files, encoder):
     }
     deadpan.train(files / "target.csv", out, encoder=encoder, **data, **tiny.LEARNS | {"max_steps": 150})
     return out
+
+
+@pytest.fixture(scope="session")
+def context_model(tmp_path_factory, encoder):
+    """The folder of a detector that has learnt the invented conversations, from their column `before`."""
+    folder = tmp_path_factory.mktemp("conversations")
+    data = write_conversations(folder / "train.csv", conversations(700)[:500])
+    settings = tiny.LEARNS | {"max_steps": 150, "check_every": 75, "quantise": "false", "encoder": encoder}
+    arguments = ["train", data, "--context-column", "before", "--out", folder / "model"]
+    arguments += [word for name, value in settings.items() for word in ("--set", f"{name}={value}")]
+    with pytest.raises(SystemExit) as stop:
+        main(list(map(str, arguments)))
+    assert not stop.value.code
+    return folder / "model"
 
 
 @pytest.fixture

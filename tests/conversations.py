@@ -14,3 +14,8 @@ def conversations(count):
         label = "sarcastic" if event in tiny.MISHAPS else "literal"
         rows.append(Example(reply, label, context=(f"the {thing} is {event} {time}",)))
     return rows
+
+
+def write_conversations(path, rows, column="before"):
+    cells = [(row.text, row.context[0], row.label) for row in rows]
+    return tiny.write_csv(path, cells, header=("text", column, "label"))

@@ -30,7 +30,7 @@ def given_effects(monkeypatch):
     """Fixes the effects, so that a test can state the whole output."""
 
     def fix(*effects, **fields):
-        def explain(self, text):
+        def explain(model, text, context):
             words = tuple(
                 WordEffect(word=word[0], start=word.start(), end=word.end(), effect=effect)
                 for word, effect in zip(re.finditer(r"\S+", text), effects, strict=False)
@@ -38,7 +38,7 @@ def given_effects(monkeypatch):
             prediction = Prediction(label="literal", score=0.25, **fields)
             return Explanation(text=text, prediction=prediction, words=words)
 
-        monkeypatch.setattr(Detector, "explain", explain)
+        monkeypatch.setattr("deadpan.model.explanation.explain", explain)
 
     return fix
 

@@ -18,7 +18,9 @@ from deadpan.tables import Row, Table
 class FakeDetector:
     """Finds "great" sarcastic, and knows one auxiliary task."""
 
-    def predict(self, texts, *, tasks=()):
+    reads_context = False
+
+    def predict(self, texts, contexts=None, *, tasks=()):
         if set(tasks) - {"dialect"}:
             raise DeadpanError("No such task.")
         return [self.judge(text, tasks) for text in texts]
@@ -69,6 +71,7 @@ def test_texts_as_jsonl_carry_the_whole_prediction(cli):
         "truncated": False,
         "warning": None,
         "error": None,
+        "tag": None,
     }
 
 

@@ -213,11 +213,11 @@ def test_the_work_on_a_million_characters_is_bounded(detector, monkeypatch, fill
     model = model_of(detector)
     prediction, scored, predict = model.predict([SARCASTIC]), [], model.predict
 
-    def counting(texts, **options):
+    def counting(texts, *contexts, **options):
         if texts == [text]:  # what one prediction costs is the normaliser's concern
             return prediction
         scored.extend(texts)
-        return predict(texts, **options)
+        return predict(texts, *contexts, **options)
 
     monkeypatch.setattr(model, "predict", counting)
     words = detector.explain(text).words

@@ -163,21 +163,23 @@ def address():
 
 @pytest.mark.usefixtures("address")
 class TestOnARunningRay:
-    def test_a_killed_workers_file_is_marked_again_and_each_row_comes_once(
-        self, cli, model, posts, out, one_by_one
+    def test_a_killed_workers_file_is_marked_again_and_each_row_comes_once_in_its_context(
+        self, cli, context_model, posts, out, one_by_one
     ):
         texts = [text for text, _ in tiny.posts(2000)]
-        tiny.write_csv(posts / "long.csv", enumerate(texts * 10), header=("id", "text"))
+        rows = [(row, text, row - 1 if row % 100 == 1 else "") for row, text in enumerate(texts * 10)]
+        tiny.write_csv(posts / "long.csv", rows, header=("id", "text", "before"))
 
         with ThreadPoolExecutor() as pool:
             written = pool.submit(kill_while_writing, out.parent, "long.csv")
-            outcome = cli("predict", "-i", posts, "-o", out, "--model", model, "--workers", 2)
+            outcome = cli("predict", "-i", posts, "-o", out, "--model", context_model, "--workers", 2)
 
         assert outcome.status == 0
         assert 0 < written.result() < (out / "long.csv").stat().st_size
         assert "workers: 2;" in outcome.err
         assert "Rows: 20,094; unscored: 2;" in outcome.err
-        assert contents(out) == one_by_one()
+        assert "200 of 200 replies" in outcome.err
+        assert contents(out) == one_by_one("--model", context_model)
         assert ray.is_initialized()
 
     def test_joining_by_address_marks_on_that_cluster(self, address, model, posts, out, one_by_one):

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from deadpan.cli.options import Encoding, Json, LabelColumn, NoHeader, Sheet, TextColumn
+from deadpan.cli.options import ContextColumn, Encoding, Json, LabelColumn, NoHeader, Sheet, TextColumn
 
 
 def audit(
@@ -18,6 +18,7 @@ def audit(
     ] = False,
     text_column: TextColumn = None,
     label_column: LabelColumn = None,
+    context_column: ContextColumn = None,
     encoding: Encoding = None,
     sheet: Sheet = None,
     no_header: NoHeader = False,
@@ -27,7 +28,13 @@ def audit(
     from deadpan.data.datasets import ReadOptions
 
     options = ReadOptions(
-        text_column, label_column, encoding, as_published=as_published, sheet=sheet, no_header=no_header
+        text_column,
+        label_column,
+        encoding,
+        as_published=as_published,
+        sheet=sheet,
+        no_header=no_header,
+        context_column=context_column,
     )
     report = run.audit(run.load_for_audit(data, options))
     print(report.to_json() if as_json else report.render())

@@ -5,16 +5,19 @@ from typing import Annotated
 from typer import Argument, Option
 
 from deadpan.cli.options import (
+    ContextColumn,
     Device,
     Encoding,
     Json,
     LabelColumn,
     Model,
+    NoContext,
     NoHeader,
     PositiveLabel,
     Sheet,
     TextColumn,
     Threshold,
+    check_one_context,
 )
 
 
@@ -28,6 +31,8 @@ def evaluate(
     ] = None,
     text_column: TextColumn = None,
     label_column: LabelColumn = None,
+    context_column: ContextColumn = None,
+    no_context: NoContext = False,
     positive_label: PositiveLabel = None,
     encoding: Encoding = None,
     sheet: Sheet = None,
@@ -39,8 +44,17 @@ def evaluate(
     from deadpan.evaluation import report
     from deadpan.model.saved import SavedModel
 
+    check_one_context(context_column, None, no_context)
     saved = SavedModel(model, device, threshold=threshold)
-    options = ReadOptions(text_column, label_column, encoding, sheet=sheet, no_header=no_header)
-    dataset = load_dataset(data, options, default_split="test")
+    options = ReadOptions(
+        text_column,
+        label_column,
+        encoding,
+        sheet=sheet,
+        no_header=no_header,
+        context_column=context_column,
+        context=not no_context,
+    )
+    dataset = load_dataset(data, options.for_model(saved.manifest), default_split="test")
     result = report.evaluate(saved, dataset, positive_label=positive_label, task=task)
     print(result.to_json() if as_json else result.render())

@@ -10,7 +10,22 @@ from rich.text import Text
 from typer import Argument, Option
 
 from deadpan import tables
-from deadpan.cli.options import Device, Encoding, Json, Model, NoHeader, Sheet, TextColumn, Threshold
+from deadpan.cli.options import (
+    Context,
+    ContextColumn,
+    Device,
+    Encoding,
+    Json,
+    Model,
+    NoContext,
+    NoHeader,
+    Sheet,
+    TextColumn,
+    Threshold,
+    check_no_column,
+    check_one_context,
+)
+from deadpan.data.contexts import contexts_of
 from deadpan.data.options import ReadOptions
 from deadpan.errors import DeadpanError
 from deadpan.model.marking import text_to_score
@@ -37,6 +52,9 @@ def explain(
     threshold: Threshold = None,
     as_json: Json = False,
     text_column: TextColumn = None,
+    context_column: ContextColumn = None,
+    context: Context = None,
+    no_context: NoContext = False,
     encoding: Encoding = None,
     sheet: Sheet = None,
     no_header: NoHeader = False,
@@ -50,17 +68,30 @@ def explain(
         raise DeadpanError(f"Found both the text {texts[0][:40]!r} and -i {input}. Give one or the other.")
     if not texts and not input and sys.stdin.isatty():
         raise DeadpanError('Nothing to explain. Try: deadpan explain "Oh great, another Monday."')
+    check_no_column(texts, context_column)
+    check_one_context(context_column, context, no_context)
+    options = ReadOptions(
+        text_column,
+        encoding=encoding,
+        sheet=sheet,
+        no_header=no_header,
+        context_column=context_column,
+        context=not no_context,
+        shared_context=tuple(context or ()),
+    )
     saved = SavedModel(model, device, threshold=threshold)
-    options = ReadOptions(text_column, encoding=encoding, sheet=sheet, no_header=no_header)
-    explanations = (explanation.explain(saved, text) for text in texts or _texts_in(input or "-", options))
+    given = [(text, context) for text in texts or ()]
+    inputs = given or _inputs_in(input or "-", options.for_model(saved.manifest))
+    explanations = (explanation.explain(saved, *each) for each in inputs)
     pieces = map(_json_line, explanations) if as_json else _for_reading(saved, explanations)
     tables.write_text(pieces, sys.stdout.buffer, "utf-8")
 
 
-def _texts_in(path: str, options: ReadOptions) -> Iterator[Any]:
+def _inputs_in(path: str, options: ReadOptions) -> Iterator[tuple[Any, object]]:
     with tables.open_table(path, options.layout) as table:
         column = find_text_column(table, options.text_column)
-        yield from (text_to_score(row.cells[column]) or "" for row in table.rows)
+        context_of = contexts_of(table, column, options)
+        yield from ((text_to_score(row.cells[column]) or "", context_of(row)) for row in table.rows)
 
 
 def _json_line(explanation: "Explanation") -> str:
@@ -100,7 +131,11 @@ def _findings(model: "SavedModel", explanation: "Explanation") -> Iterator[Text]
     yield Text(inert(f"{prediction.label}: the probability of {label} is {prediction.score:.3f}"))
     if prediction.warning:
         yield Text(f"warning: {prediction.warning}")
-    if prediction.truncated and words:
+    if prediction.tag:
+        yield Text(inert(f"tag: the author's own {prediction.tag} decided the label"))
+    if prediction.truncated and not model.predict([explanation.text])[0].truncated:
+        yield Text("truncated: read the whole text, but not the start of its context")
+    elif prediction.truncated and words:
         yield Text(
             f"truncated: explained the first {words[-1].end:,} of {len(explanation.text):,} characters"
         )

@@ -5,6 +5,8 @@ from typing import Annotated
 
 from typer import Option
 
+from deadpan.errors import DeadpanError
+
 TextColumn = Annotated[
     str | None,
     Option("--text-column", metavar="NAME", help="The column of texts, if it has no usual name."),
@@ -47,3 +49,21 @@ By = Annotated[
     Option("--by", metavar="COLUMN", help="Group by this column. For dates, add :day, :week or :month."),
 ]
 Macro = Annotated[bool, Option("--macro", help="Choose the threshold by macro F1, not by F1.")]
+Context = Annotated[
+    list[str] | None,
+    Option("--context", metavar="TEXT", help="What every text replies to. Repeat it, the oldest turn first."),
+]
+NoContext = Annotated[bool, Option("--no-context", help="Read each text alone, even if it has a context.")]
+
+
+def check_one_context(column: str | None, turns: list[str] | None, no_context: bool) -> None:
+    given = {"--context-column": column, "--context": turns, "--no-context": no_context}
+    if len(flags := [flag for flag, value in given.items() if value]) > 1:
+        raise DeadpanError(f"Found both {flags[0]} and {flags[1]}. Give one or the other.")
+
+
+def check_no_column(texts: list[str] | None, context_column: str | None) -> None:
+    if texts and context_column:
+        raise DeadpanError(
+            "Texts on the command line have no columns. Give what they reply to with --context."
+        )

@@ -13,8 +13,21 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from deadpan import tables
-from deadpan.cli.options import Device, Encoding, Model, NoHeader, Sheet, TextColumn, Threshold
-from deadpan.data.options import USUAL, ReadOptions
+from deadpan.cli.options import (
+    Context,
+    ContextColumn,
+    Device,
+    Encoding,
+    Model,
+    NoContext,
+    NoHeader,
+    Sheet,
+    TextColumn,
+    Threshold,
+    check_no_column,
+    check_one_context,
+)
+from deadpan.data.options import ReadOptions
 from deadpan.errors import DeadpanError
 from deadpan.model.marking import Tally, mark_file
 from deadpan.model.prediction import Prediction
@@ -48,6 +61,9 @@ def predict(
     model: Model = None,
     threshold: Threshold = None,
     text_column: TextColumn = None,
+    context_column: ContextColumn = None,
+    context: Context = None,
+    no_context: NoContext = False,
     format: Annotated[
         Format | None, Option(help="For standard output. Default: table, or csv when a file is piped on.")
     ] = None,
@@ -73,7 +89,16 @@ def predict(
 
     texts, tasks = texts or [], tasks or []
     output = None if output == Path("-") else output
-    options = ReadOptions(text_column, encoding=encoding, sheet=sheet, no_header=no_header)
+    check_one_context(context_column, context, no_context)
+    options = ReadOptions(
+        text_column,
+        encoding=encoding,
+        sheet=sheet,
+        no_header=no_header,
+        context_column=context_column,
+        context=not no_context,
+        shared_context=tuple(context or ()),
+    )
     if input and input != "-" and not texts and Path(input).is_dir():
         if not output or format:
             raise DeadpanError(
@@ -104,11 +129,12 @@ def predict(
             "--ray-address and --workers are for a folder. Give one with -i, or leave them out."
         )
     _check_arguments(texts, input, output, format)
+    check_no_column(texts, context_column)
     format = format or (Format.table if texts or sys.stdout.isatty() else Format.csv)
     detector = Detector.load(model, device=device, threshold=threshold)
 
     if texts and format is Format.jsonl and not output:
-        lines = map(_json_line, texts, detector.predict(texts, tasks=tasks))
+        lines = map(_json_line, texts, detector.predict(texts, [context] * len(texts), tasks=tasks))
         with _quiet_if_pipe_closes():
             tables.write_text(lines, sys.stdout.buffer, output_encoding)
         return
@@ -121,7 +147,7 @@ def predict(
             detector,
             tables.table_of_texts("the command line", texts) if texts else input or "-",
             output or "-",
-            USUAL if texts else options,
+            ReadOptions(shared_context=options.shared_context) if texts else options.for_model(detector),
             tasks=tasks,
             output_encoding=output_encoding,
             stdout_format=format,
@@ -152,6 +178,9 @@ def _json_line(text: str, prediction: Prediction) -> str:
 def _report(tally: Tally, *, always: bool) -> None:
     if tally.warned:
         log.warning("%s (%s of %s rows)", tally.first_warning, f"{tally.warned:,}", f"{tally.rows:,}")
+    if tally.tagged:
+        rows = f"{tally.tagged:,} of {tally.rows:,} rows"
+        log.info("Marked by the author's own tag, such as %s: %s.", tally.first_tag, rows)
     if always or tally.truncated:
         log.info(f"Rows: {tally.rows:,}; unscored: {tally.unscored:,}; truncated: {tally.truncated:,}.")
     if always and tally.rows >= _ROWS_WORTH_COUNTING:

@@ -5,12 +5,14 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from deadpan.data.contexts import contexts_of
 from deadpan.data.examples import Dataset, Example
 from deadpan.data.options import USUAL, ReadOptions
 from deadpan.data.specs import CorpusSpec, FileSpec, parse_spec
 from deadpan.errors import DeadpanError
 from deadpan.tables import Row, Table, cell_text, open_table
 from deadpan.tables.columns import find_column, find_label_column, find_text_column
+from deadpan.text.inputs import turns_of
 
 __all__ = ["USUAL", "Dataset", "Example", "ReadOptions", "load_dataset", "load_excluded", "stream_texts"]
 
@@ -62,8 +64,21 @@ def _read_file(file: FileSpec, options: ReadOptions) -> Iterator[Example]:
                 f"{table.name}: the texts and the labels would come from the same column. "
                 "Name two columns with --text-column and --label-column."
             )
+        if options.context_column and find_column(table, options.context_column) == label:
+            raise DeadpanError(
+                f"{table.name}: the contexts and the labels would come from the same column. "
+                "Name two columns with --context-column and --label-column."
+            )
+        context_of = contexts_of(table, text, options)
         for row in table.rows:
-            yield Example(_text(table, row, text), (cell_text(row.cells[label]) or "").strip())
+            if (context := turns_of(context_of(row))) is None:
+                raise DeadpanError(
+                    f"{table.name}, line {row.line}: the context is neither a text nor a list of texts. "
+                    "Make it one, or name another column with --context-column."
+                )
+            yield Example(
+                _text(table, row, text), (cell_text(row.cells[label]) or "").strip(), context=context
+            )
 
 
 def _text(table: Table, row: Row, column: int) -> str:

@@ -48,6 +48,16 @@ class Detector:
         """The auxiliary tasks that `predict` can add."""
         return tuple(head.task for head in self._model.manifest.heads[1:])
 
+    @property
+    def reads_context(self) -> bool:
+        """Whether it was trained with conversations. If not, it ignores a context, and says so."""
+        return self._model.manifest.reads_context
+
+    @property
+    def context_column(self) -> str | None:
+        """The column that its training file had the contexts in."""
+        return self._model.manifest.context_column
+
     def predict(
         self,
         texts: str | Iterable[object],
@@ -63,23 +73,28 @@ class Detector:
         conversations = None if contexts is None else _column(contexts, "contexts")
         if isinstance(texts, str) and conversations is not None and len(conversations) != 1:
             conversations = [conversations]  # the lone text's turns
-        if conversations is not None and len(conversations) != len(given):
-            raise DeadpanError(
-                f"Found {len(given):,} texts and {len(conversations):,} contexts. "
-                "Give one context for each text, with None where it has none."
-            )
+        if conversations is not None:
+            check_paired(given, conversations)
         tasks = [tasks] if isinstance(tasks, str) else tasks
         return self._model.predict(given, conversations, tasks=tasks, honour_tags=True)
 
-    def explain(self, text: str) -> Explanation:
-        """The text's prediction, and how much each of its words moves the score."""
-        return explain(self._model, text)
+    def explain(self, text: str, context: str | Iterable[str] | None = None) -> Explanation:
+        """The text's prediction in that context, and how much each of the text's words moves the score."""
+        return explain(self._model, text, context)
 
     def __reduce__(self) -> tuple[object, ...]:
         return type(self), (self._model.folder, *self._options)
 
     def __repr__(self) -> str:
         return f"<Detector {self._model.folder}: {', '.join(self.labels)}>"
+
+
+def check_paired(texts: Sequence[object], contexts: Sequence[object]) -> None:
+    if len(contexts) != len(texts):
+        raise DeadpanError(
+            f"Found {len(texts):,} texts and {len(contexts):,} contexts. "
+            "Give one context for each text, and an empty one where it has none."
+        )
 
 
 def _column(values: object, what: str) -> list[object]:

@@ -8,6 +8,7 @@ from itertools import islice
 from deadpan.model.prediction import Prediction
 from deadpan.model.saved import SavedModel
 from deadpan.text.exports import trace_unwrapping
+from deadpan.text.inputs import Input, turns_of
 from deadpan.text.rewriting import Span, Traced
 from deadpan.text.tokens import Tokens
 from deadpan.text.words import find_words
@@ -35,8 +36,9 @@ class Explanation:
     words: tuple[WordEffect, ...]
 
 
-def explain(model: SavedModel, text: str) -> Explanation:
-    [prediction] = model.predict([text], honour_tags=True)
+def explain(model: SavedModel, text: str, context: object = None) -> Explanation:
+    turns = turns_of(context)
+    [prediction] = model.predict([text], [context if turns is None else turns], honour_tags=True)
     if prediction.error:
         return Explanation(text=text if isinstance(text, str) else "", prediction=prediction, words=())
     opening = text[:MAX_EXPLAINED_CHARACTERS]
@@ -46,10 +48,11 @@ def explain(model: SavedModel, text: str) -> Explanation:
     read = post.text if prediction.tag else _part_read(model, post.text)
     spans = [span for span in find_words(post.text, tone_tags=unwraps) if span.start < len(read)]
     spans, is_whole = spans[:MAX_EXPLAINED_WORDS], read == post.text and len(spans) <= MAX_EXPLAINED_WORDS
+    seen = Input(read, _context_read(model, read, turns or ()))
     if prediction.tag:
-        effects = _tag_effects(model, read, spans)
+        effects = _tag_effects(model, seen, spans)
     else:
-        effects = _effects(model, read, spans, scored_label(model, prediction))
+        effects = _effects(model, seen, spans, scored_label(model, prediction))
     placed = _place(opening, zip(map(post.origin, spans), effects, strict=True), is_whole=is_whole)
     words = tuple(
         WordEffect(word=text[start:end], start=start, end=end, effect=effect)
@@ -83,9 +86,10 @@ def _place(
         yield from wrapping(done, len(text))
 
 
-def _tag_effects(model: SavedModel, text: str, spans: Sequence[Span]) -> list[float]:
+def _tag_effects(model: SavedModel, seen: Input, spans: Sequence[Span]) -> list[float]:
     """While a tag stands, no other word moves the score. Several tags are left out together."""
-    [untagged] = model.predict([text])
+    text, context = seen
+    [untagged] = model.predict([text], [context])
     effect = 1 - (untagged.score or 0)
     return [effect if model.manifest.normaliser.tag_in(text[start:end]) else 0.0 for start, end in spans]
 
@@ -105,7 +109,37 @@ def _part_read(model: SavedModel, text: str) -> str:
     return text[: bisect_left(range(len(text)), True, key=is_enough)]
 
 
-def _effects(model: SavedModel, text: str, spans: Sequence[Span], label: str) -> list[float]:
+def _context_read(model: SavedModel, text: str, turns: tuple[str, ...]) -> tuple[str, ...]:
+    """The context less its unread start, for the same reason."""
+    if not (turns and model.manifest.reads_context):
+        return ()
+    whole = model.read(text, turns)
+    if not (isinstance(whole, Tokens) and whole.truncated):
+        return _ending(turns, MAX_EXPLAINED_CHARACTERS)
+
+    def is_enough(length: int) -> bool:
+        part = model.read(text, _ending(turns, length))
+        return isinstance(part, Tokens) and len(part.ids) >= len(whole.ids)
+
+    # The cut falls between words, since half a word is read as other tokens.
+    joined = " ".join(turns)[-MAX_EXPLAINED_CHARACTERS:]
+    lengths = [0, *(len(joined) - word.start for word in reversed(find_words(joined)))]
+    return _ending(turns, lengths[bisect_left(lengths, True, hi=len(lengths) - 1, key=is_enough)])
+
+
+def _ending(turns: Sequence[str], length: int) -> tuple[str, ...]:
+    """The last `length` characters, with one counted between turns."""
+    kept = []
+    for turn in reversed(turns):
+        if length <= 0:
+            break
+        kept.append(turn[-length:])
+        length -= len(turn) + 1
+    return tuple(reversed(kept))
+
+
+def _effects(model: SavedModel, seen: Input, spans: Sequence[Span], label: str) -> list[float]:
+    text, context = seen
     normalise = model.manifest.normaliser
     whole = normalise(text)
     # A space takes the word's place, so that its neighbours do not run together.
@@ -116,7 +150,7 @@ def _effects(model: SavedModel, text: str, spans: Sequence[Span], label: str) ->
     distinct = [each for each in dict.fromkeys([whole, *rests]) if each]
     chances = {
         each: _for_and_against(prediction, label)
-        for each, prediction in zip(distinct, model.predict(distinct), strict=True)
+        for each, prediction in zip(distinct, model.predict(distinct, [context] * len(distinct)), strict=True)
     }
     # An empty text has no score, so a lone word is measured from where the label would change.
     threshold = model.head().calibration.threshold

@@ -7,6 +7,7 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from deadpan.data.contexts import contexts_of
 from deadpan.data.options import USUAL, ReadOptions
 from deadpan.errors import DeadpanError
 from deadpan.model.prediction import Prediction
@@ -30,6 +31,8 @@ class Tally:
     truncated: int = 0
     warned: int = 0
     first_warning: str | None = None
+    tagged: int = 0
+    first_tag: str | None = None
 
     def add(self, predictions: Iterable[Prediction]) -> None:
         for prediction in predictions:
@@ -38,6 +41,8 @@ class Tally:
             self.truncated += prediction.truncated
             self.warned += prediction.warning is not None
             self.first_warning = self.first_warning or prediction.warning
+            self.tagged += prediction.tag is not None
+            self.first_tag = self.first_tag or prediction.tag
 
 
 def mark_file(
@@ -54,9 +59,7 @@ def mark_file(
     """Copy `input` to `output`, adding `label`, `score` and `error`. `-` is the standard stream."""
     source = nullcontext(input) if isinstance(input, Table) else open_table(input, options.layout)
     with source as table:
-        marked, tally = mark_table(
-            detector, table, text_column=options.text_column, tasks=tasks, on_progress=on_progress
-        )
+        marked, tally = mark_table(detector, table, options, tasks=tasks, on_progress=on_progress)
         if str(output) == "-":
             print_table(marked, stdout_format, encoding=output_encoding)
         else:
@@ -67,21 +70,23 @@ def mark_file(
 def mark_table(
     detector: "Detector",
     table: Table,
+    options: ReadOptions = USUAL,
     *,
-    text_column: str | None = None,
     tasks: Sequence[str] = (),
     on_progress: Callable[[Tally], object] = lambda tally: None,
 ) -> tuple[ExtendedTable, Tally]:
     """Lazy: rows are scored, and the tally grows, as the returned table is written."""
     tasks = list(dict.fromkeys(tasks))
-    column = find_text_column(table, text_column)
+    column = find_text_column(table, options.text_column)
     detector.predict([], tasks=tasks)  # An unknown task is refused before anything is written.
+    context_of = contexts_of(table, column, options)
     tally = Tally(table.total)
 
     def marked_chunks() -> Iterator[list[tuple[Row, Sequence[object]]]]:
         on_progress(tally)
         for rows in chunks(table.rows):
-            predictions = detector.predict([text_to_score(row.cells[column]) for row in rows], tasks=tasks)
+            texts = [text_to_score(row.cells[column]) for row in rows]
+            predictions = detector.predict(texts, contexts=map(context_of, rows), tasks=tasks)
             tally.add(predictions)
             on_progress(tally)
             yield [(row, _marks(found, tasks)) for row, found in zip(rows, predictions, strict=True)]

@@ -16,7 +16,7 @@ from deadpan.serving.cluster import resource_by_node, running_ray
 from deadpan.serving.folders import check_output, find_tables
 from deadpan.serving.worker import FileOutcome, Job, Worker, may_be_metadata
 from deadpan.tables import open_table
-from deadpan.tables.columns import find_text_column
+from deadpan.tables.columns import find_context_column, find_text_column
 from deadpan.tables.decoding import check_encoding
 
 with needs_extra("ray"):
@@ -58,7 +58,7 @@ def mark_folder(
     )
     smallest = min(reversed(names), key=may_be_metadata)
     # A cluster may have GPUs that this machine lacks.
-    _rehearse(job, smallest, "cpu" if address and device == "cuda" else device)
+    job = _rehearsed(job, smallest, "cpu" if address and device == "cuda" else device)
 
     tallies = []
     with whole_folder(output) as draft:
@@ -87,12 +87,17 @@ def threads_each(workers: int, cores_by_node: Sequence[int]) -> int:
     return max(threads for threads in choices if sum(cores // threads for cores in cores_by_node) >= workers)
 
 
-def _rehearse(job: Job, name: Path, device: str) -> None:
-    """Find a bad model, task or column now, before Ray starts."""
-    Detector.load(job.model, device=device, threshold=job.threshold).predict([], tasks=job.tasks)
+def _rehearsed(job: Job, name: Path, device: str) -> Job:
+    """The job, fitted to its model. A bad model, task or column is found now, before Ray starts."""
+    detector = Detector.load(job.model, device=device, threshold=job.threshold)
+    detector.predict([], tasks=job.tasks)
+    job = replace(job, options=job.options.for_model(detector))
     if not may_be_metadata(name):
         with open_table(job.input / name, job.options_for(name).layout) as table:
             find_text_column(table, job.options.text_column)
+            if job.options.context_column:
+                find_context_column(table, job.options.context_column)
+    return job
 
 
 def _reports(job: Job, names: Sequence[Path], device: str, workers: int | None) -> Iterator[FileOutcome]:
@@ -137,4 +142,6 @@ def _total(tallies: Sequence[Tally]) -> Tally:
         truncated=sum(tally.truncated for tally in tallies),
         warned=sum(tally.warned for tally in tallies),
         first_warning=next(filter(None, (tally.first_warning for tally in tallies)), None),
+        tagged=sum(tally.tagged for tally in tallies),
+        first_tag=next(filter(None, (tally.first_tag for tally in tallies)), None),
     )

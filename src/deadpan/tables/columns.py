@@ -1,4 +1,4 @@
-"""Finding the text and label columns by their usual names."""
+"""Finding the text, label and context columns by their usual names."""
 
 import logging
 import re
@@ -40,6 +40,15 @@ _LABEL_NAMES = (
     _names("sarcasm, is sarcasm, irony, ironic, is ironic, سخرية, السخرية, تهكم, التهكم"),
     _names("class, target, gold, فئة, الفئة, صنف, الصنف, وسم, الوسم, تسمية, التسمية"),
 )
+_CONTEXT_NAMES = (
+    _names("context, contexts, سياق, السياق"),
+    _names("parent text, parent comment, parent body, parent tweet"),
+    _names("in reply to status id str"),
+    _names("parent id, in reply to status id, in reply to tweet id, in reply to id"),
+)
+_ID_NAMES = _names(
+    "id, id str, tweet id, status id, comment id, post id, message id, name, fullname, معرف, المعرف"
+)
 TEXT_KEYS = frozenset().union(*_TEXT_NAMES)
 LABEL_KEYS = frozenset().union(*_LABEL_NAMES)
 USUAL_KEYS = TEXT_KEYS | LABEL_KEYS | _names("id, tweet id, index, date, time, author, user, username")
@@ -60,6 +69,22 @@ def find_label_column(table: Table, given: str | None) -> int:
         others = [index for index in range(len(table.columns)) if index not in table.prose_columns]
         return _unnamed(table, "label", others)
     return _find(table, given, "label", _LABEL_NAMES)
+
+
+def find_context_column(table: Table, given: str) -> int:
+    return _find(table, given, "context", ())
+
+
+def likely_context_column(table: Table, trained_with: str | None) -> int | None:
+    """The column that a model was trained with or, for one trained on a corpus, a column of a usual name."""
+    if trained_with:
+        return find_column(table, trained_with)
+    return next((found[0] for keys in _CONTEXT_NAMES if (found := _matching(table, keys))), None)
+
+
+def find_id_columns(table: Table) -> list[int]:
+    """Those that may hold each row's own id. Without a header, the first."""
+    return _matching(table, _ID_NAMES) if table.has_header else [0]
 
 
 def find_column(table: Table, name: str) -> int | None:

@@ -35,10 +35,15 @@ def grid_table(
     survey = Survey(enumerate(row.cells) for row in body())
     kept = sorted({*named, *survey.used_columns})
     has_title = first is not top[0]
+
+    def rows() -> Iterator[Row]:
+        return (Row(line, _picked(cells, kept)) for line, cells in body())
+
     return Table(
         name,
         tuple(str(cell or "") for cell in _picked(names, kept)) if header else _made_up_names(kept),
-        (Row(line, _picked(cells, kept)) for line, cells in body()),
+        rows(),
+        reread=rows,
         total=survey.total,
         types=tuple(map(survey.type_of, kept)),
         is_whole_file=not has_title,

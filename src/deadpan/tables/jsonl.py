@@ -35,11 +35,16 @@ def records_table(name: str, records: Callable[[], Iterable[tuple[int, Mapping[s
                 )
             yield record.items()
 
+    def rows() -> Iterator[Row]:
+        for number, record in records():
+            yield Row(number, [record.get(key) for key in columns])
+
     survey = Survey(items())
     return Table(
         name,
         tuple(columns),
-        (Row(number, [record.get(key) for key in columns]) for number, record in records()),
+        rows(),
+        reread=rows,
         total=survey.total,
         types=tuple(map(survey.type_of, columns)),
     )

@@ -44,7 +44,9 @@ def read_parquet(name: str, file: BinaryIO) -> Table:
                     line += 1
                     yield Row(line, _BatchCells(cells, batch, position))
 
-    return Table(name, tuple(schema.names), rows(), parquet.metadata.num_rows, arrow_schema=schema)
+    return Table(
+        name, tuple(schema.names), rows(), parquet.metadata.num_rows, arrow_schema=schema, reread=rows
+    )
 
 
 def write_parquet(table: ExtendedTable, file: BinaryIO) -> None:

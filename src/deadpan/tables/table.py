@@ -60,6 +60,8 @@ class Table:
     # What else the reader had to decide, in sentences for the user.
     doubts: tuple[str, ...] = ()
     close: Callable[[], None] = lambda: None
+    # Another pass, to be made before `rows` is begun. Plain lines, which may be a pipe's, give none.
+    reread: Callable[[], Iterable[Row]] = tuple
 
 
 @dataclass(frozen=True)

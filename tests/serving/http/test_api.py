@@ -71,6 +71,7 @@ def test_the_model_is_described_without_its_provenance(client):
         "threshold": pytest.approx(0.4924, abs=1e-4),
         "tasks": {"topic": ["office", "other", "travel"]},
         "max_length": 66,
+        "reads_context": False,
     }
 
 

@@ -137,6 +137,7 @@ def test_the_host_and_the_key_are_checked_and_nothing_is_logged(command):
     client.post("/v1/predict?text=secret", json={"texts": ["secret"]}).raise_for_status()
     client.post("/v1/explain", json={"text": "secret"}).raise_for_status()
     client.post("/page/read", files={"file": ("secret.csv", b"secret\nid,text\n1,secret")}).raise_for_status()
+    client.post("/page/read", files={"file": ("secret.csv", b"text,body\na,b")}).raise_for_status()
     client.post("/v1/predict", json={"secret": "secret"})
     client.get("/secret")
     assert "secret" not in client.get("/metrics").text

@@ -12,6 +12,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from deadpan import Detector
+from deadpan.model.detector import model_of
 from tests import tiny
 from tests.tables.books import workbook
 
@@ -80,6 +81,7 @@ def test_the_page_the_command_the_library_and_http_agree(visit, client, detector
             client.post("/v1/predict", json={"texts": [text]}).json()["predictions"][0]["score"],
         ]
         assert scores == pytest.approx([prediction.score] * 3, abs=1e-5)
+    expect(page.locator("#context")).to_be_hidden()
     assert (page.title(), page.locator("main script, main img").count()) == ("Deadpan", 0)
 
 
@@ -189,8 +191,8 @@ def test_the_page_asks_for_the_key_and_shows_warnings(visit, serve, sample_model
         def predict(self, texts, **options):
             return [replace(each, warning="not English") for each in super().predict(texts, **options)]
 
-        def explain(self, text):
-            return replace(super().explain(text), prediction=self.predict(text)[0])
+        def explain(self, text, context):
+            return replace(super().explain(text, context), prediction=self.predict(text)[0])
 
     page = visit(serve(Doubtful.load(sample_model), key="sesame"))
     page.get_by_label("API key").fill("wrong")
@@ -208,12 +210,44 @@ def test_the_page_asks_for_the_key_and_shows_warnings(visit, serve, sample_model
 
 def test_a_model_with_no_sarcastic_label_has_no_threshold(visit, serve, sample_model, posts, tmp_path):
     detector = Detector.load(sample_model)
-    detector._model.manifest = detector._model.manifest.model_copy(
-        update={"heads": detector._model.manifest.heads[::-1]}
+    saved = model_of(detector)
+    saved.manifest = saved.manifest.calibrated(
+        saved.head().calibration.model_copy(update={"threshold": None})
     )
     page = visit(serve(detector))
     page.locator("#file").set_input_files(posts)
-    expect(page.locator("#summary")).to_contain_text("travel")
+    expect(page.locator("#summary")).to_contain_text("literal")
     expect(page.get_by_role("slider")).to_be_hidden()
     lines = download(page, "JSON Lines", tmp_path).read_text(encoding="utf-8").splitlines()
     assert [json.loads(line)["label"] for line in lines] == [each.label for each in detector.predict(TEXTS)]
+
+
+def test_a_model_that_reads_context_is_given_one(visit, serve, context_model, tmp_path):
+    reader, mishap = Detector.load(context_model), f"the bus is {tiny.MISHAPS[0]}"
+    alone, replying = (f"{each.score:.2f}" for each in reader.predict(["oh great"] * 2, [None, mishap]))
+    assert alone != replying
+    page = visit(serve(reader))
+    page.locator("#text").fill("oh great")
+    expect(page.locator("#score")).to_have_text(alone)
+    page.get_by_role("textbox", name="In reply to").fill(mishap)
+    expect(page.locator("#score")).to_have_text(replying)
+    page.locator("#context").fill("")
+
+    rows = [(2, 1, "oh great"), (1, "", mishap)]
+    page.locator("#file").set_input_files(tiny.write_csv(tmp_path / "a.csv", rows, ("id", "parent", "text")))
+    reply = page.locator("#rows tr", has_text="oh great")
+    expect(reply.locator("b")).to_have_text(alone)
+    expect(page.locator("#left-out")).to_contain_text("'before', is not in this file")
+    page.get_by_role("combobox", name="In reply to").select_option("1")
+    expect(reply.locator("b")).to_have_text(replying)
+    expect(page.locator("#left-out")).to_contain_text("1 of 1 replies")
+    reply.get_by_role("button").click()
+    expect(page.locator("#context")).to_have_value(mishap)
+
+
+def test_an_authors_tag_is_named(visit, serve, tmp_path):
+    page = visit(serve(Detector.load()))
+    page.locator("#text").fill("what a day /s")
+    expect(page.locator("#text-warning")).to_contain_text("decided the label")
+    page.locator("#file").set_input_files(tiny.write_csv(tmp_path / "a.csv", [("what a day /s", 1)]))
+    expect(page.locator("#remarks")).to_contain_text("1 row marked by the author's own tag")

@@ -7,7 +7,6 @@ and once with their marks, for the marked copy. So nothing stays on the server b
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from itertools import chain, islice
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Annotated, BinaryIO, Literal
@@ -19,13 +18,12 @@ from starlette.datastructures import FormData, UploadFile
 
 from deadpan.errors import DeadpanError
 from deadpan.model.detector import Detector
-from deadpan.model.marking import text_to_score, with_predictions
+from deadpan.model.marking import with_predictions
 from deadpan.model.prediction import Prediction
-from deadpan.model.saved import MAX_CHARACTERS
 from deadpan.serving.http.lane import Lane
 from deadpan.serving.http.limits import MAX_FILE_BYTES, MAX_FILE_ROWS, LimitedRequest
-from deadpan.tables import FORMATS, Layout, Table, cell_text, json_line, read_stream, write_stream
-from deadpan.tables.columns import find_text_column
+from deadpan.serving.http.reading import ALONE, reading
+from deadpan.tables import FORMATS, Layout, Table, json_line, read_stream, write_stream
 from deadpan.tables.decoding import WrongEncoding
 from deadpan.tables.table import MAX_CELLS
 from deadpan.tables.workbooks.sheets import WhichSheet
@@ -62,14 +60,21 @@ def file_routes(detector: Detector, lane: Lane) -> APIRouter:
 
     @router.post("/read")
     async def read(
-        request: Request, layout: ChosenLayout, column: Annotated[int | None, Query(ge=0)] = None
+        request: Request,
+        layout: ChosenLayout,
+        column: Annotated[int | None, Query(ge=0)] = None,
+        context: Annotated[int | None, Query(ge=ALONE)] = None,
     ) -> StreamingResponse:
-        """`file` in. JSON Lines out: the table's outline, then each text of the given or the usual column."""
+        """`file` in. JSON Lines out: the table's outline, then each text of the given or the usual column.
+
+        A text that has a context, from the column `context` or else the model's own, comes in an object.
+        """
 
         def work(form: FormData, result: BinaryIO) -> None:
             try:
                 with _uploaded_table(form, layout) as table:
-                    result.writelines(json_line(line).encode() for line in _reading(detector, table, column))
+                    lines = reading(detector, table, column, context)
+                    result.writelines(json_line(line).encode() for line in lines)
             except WhichSheet as question:
                 result.write(json_line({"sheets": question.sheets, "sheet": None}).encode())
 
@@ -119,38 +124,6 @@ def _uploaded_table(form: FormData, layout: Layout) -> Iterator[Table]:
         raise DeadpanError(
             f"{name} is not {layout.encoding} text. Choose its encoding, or save it as UTF-8."
         ) from None
-
-
-def _reading(detector: Detector, table: Table, column: int | None) -> Iterator[object]:
-    if column is None:
-        column = _usual_column(table)
-    elif column >= len(table.columns):
-        raise DeadpanError(f"{table.name} has no column {column + 1}. Choose another.")
-    top = list(islice(table.rows, 20))
-    examples = [
-        next(filter(None, (cell_text(row.cells[index]) for row in top)), "")[:60]
-        for index in range(len(table.columns))
-    ]
-    outline = {"columns": table.columns, "examples": examples, "column": column, "rows": table.total}
-    left_out = {
-        "sheets": table.sheets,
-        "sheet": table.sheet,
-        "doubts": table.doubts,
-        "title_ends": table.title_ends,
-    }
-    yield outline | {key: value for key, value in left_out.items() if value}
-    if column is not None:
-        for row in chain(top, table.rows):
-            text = text_to_score(row.cells[column])
-            fits_a_request = text is None or (isinstance(text, str) and len(text) <= MAX_CHARACTERS)
-            yield text if fits_a_request else {"error": detector.predict([text])[0].error}
-
-
-def _usual_column(table: Table) -> int | None:
-    try:
-        return find_text_column(table, None)
-    except DeadpanError:  # Even a lone column is asked for, since its name may be the first text.
-        return None
 
 
 def _predictions(marks: BinaryIO) -> Iterator[Prediction]:

@@ -14,6 +14,7 @@ from deadpan.tables.jsonl import MAX_NESTING
 # Room for the longest text that is scored, even as emoji, which JSON may spell in 12 bytes each.
 MAX_BODY_BYTES = 16_000_000
 MAX_TEXTS = 10_000
+MAX_TURNS = 50_000  # in all of a request's contexts
 MAX_FILE_BYTES = 100_000_000
 MAX_FILE_ROWS = 1_000_000
 MAX_SILENT_SECONDS = 30
@@ -89,9 +90,13 @@ def _check_structure(text: str) -> None:
                 400,
                 f"The JSON is nested past the limit of {MAX_NESTING} levels. Send one object, {_EXAMPLE}.",
             )
-        if count > 4 * MAX_TEXTS:  # A text and its comma are two.
+        # A text or a turn and its comma are two, and a context's brackets are two more.
+        if count > 6 * MAX_TEXTS + 2 * MAX_TURNS:
             raise HTTPException(413, too_many_texts())
 
 
 def too_many_texts() -> str:
-    return f"The request is past the limit of {MAX_TEXTS:,} texts. Split the texts between requests."
+    return (
+        f"The request is past the limit of {MAX_TEXTS:,} texts, or of {MAX_TURNS:,} turns of context. "
+        "Split the texts between requests."
+    )

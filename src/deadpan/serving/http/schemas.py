@@ -6,13 +6,16 @@ from pydantic import BaseModel, ConfigDict, Field, ValidatorFunctionWrapHandler,
 
 from deadpan.model.prediction import Prediction
 from deadpan.model.saved import MAX_CHARACTERS
-from deadpan.serving.http.limits import MAX_BODY_BYTES, MAX_FILE_BYTES, MAX_FILE_ROWS, MAX_TEXTS
+from deadpan.serving.http.limits import MAX_BODY_BYTES, MAX_FILE_BYTES, MAX_FILE_ROWS, MAX_TEXTS, MAX_TURNS
 from deadpan.tables.jsonl import MAX_NESTING
 
 
 def _text_or_stray_cell(value: object, check: ValidatorFunctionWrapHandler) -> object:
     """A column of texts may hold a number or NaN, whose row gets a reason, as in the library."""
     return value if isinstance(value, str | int | float) else check(value)
+
+
+_Context = Annotated[list[str | None] | str | None, WrapValidator(_text_or_stray_cell)]
 
 
 class _Request(BaseModel):
@@ -23,6 +26,11 @@ class PredictRequest(_Request):
     texts: list[Annotated[str | None, WrapValidator(_text_or_stray_cell)]] = Field(
         json_schema_extra={"maxItems": MAX_TEXTS}, examples=[["Oh great, more rain.", None]]
     )
+    contexts: list[_Context] | None = Field(
+        None,
+        description="For each text: null, what it replies to, or the turns before it with the oldest first.",
+        examples=[["The picnic is today.", None]],
+    )
     tasks: list[str] = Field([], description="Auxiliary tasks to predict too, from /v1/model.")
 
 
@@ -32,11 +40,13 @@ class PredictResponse(BaseModel):
 
 class ExplainRequest(_Request):
     text: str = Field(examples=["Oh great, more rain."])
+    context: _Context = Field(None, description="As one of /v1/predict's `contexts`.")
 
 
 class Limits(BaseModel):
     body_bytes: int = MAX_BODY_BYTES
     texts: int = MAX_TEXTS
+    context_turns: int = MAX_TURNS
     text_characters: int = MAX_CHARACTERS
     json_nesting: int = MAX_NESTING
     file_bytes: int = MAX_FILE_BYTES
@@ -48,6 +58,7 @@ class ModelResponse(BaseModel):
     threshold: float | None = Field(description="The lowest sarcastic score; null if no label is sarcasm.")
     tasks: dict[str, list[str]] = Field(description="The labels of each auxiliary task.")
     max_length: int = Field(description="The tokens of a text that the model reads.")
+    reads_context: bool = Field(description="If not, a context is ignored, and `warning` says so.")
     limits: Limits
 
 

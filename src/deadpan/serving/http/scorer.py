@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
+from typing import Any
 
 from starlette.requests import ClientDisconnect
 
@@ -13,11 +14,12 @@ from deadpan.model.explanation import Explanation
 from deadpan.model.prediction import Prediction
 from deadpan.serving.http.lane import Lane
 from deadpan.serving.http.metrics import Metrics
+from deadpan.text.inputs import turns_of
 
 # Only texts of equal length run together, so it takes hundreds to fill the runtime's batches.
 TEXTS_A_CALL = 512
 EXPLANATIONS_WAITING = 128
-# A long text takes several places in a queue, which so bounds memory too.
+# A long text or context takes several places in a queue, which so bounds memory too.
 _CHARACTERS_A_PLACE = {"predict": 1_000, "explain": 100_000}
 
 
@@ -26,6 +28,7 @@ class _Part:
     """Some of one request's texts."""
 
     texts: Sequence[object]
+    contexts: Sequence[object]
     tasks: frozenset[str]
     predictions: asyncio.Future[list[Prediction]]
 
@@ -41,30 +44,36 @@ class Scorer:
         self._draining: asyncio.Task[None] | None = None
 
     async def predict(
-        self, texts: Sequence[object], tasks: Sequence[str], has_left: Callable[[], Awaitable[bool]]
+        self,
+        texts: Sequence[object],
+        contexts: Sequence[object],
+        tasks: Sequence[str],
+        has_left: Callable[[], Awaitable[bool]],
     ) -> list[Prediction]:
         predictions: list[Prediction] = []
-        with self._predicting.admit(_places(self._predicting, texts)):
+        with self._predicting.admit(_places(self._predicting, texts, contexts)):
             # A large request rejoins the queue for each part, so that small ones get their turn.
             for start in range(0, len(texts), TEXTS_A_CALL):
                 if start and await has_left():
                     raise ClientDisconnect
-                part = _Part(texts[start : start + TEXTS_A_CALL], frozenset(tasks), asyncio.Future())
+                span = slice(start, start + TEXTS_A_CALL)
+                part = _Part(texts[span], contexts[span], frozenset(tasks), asyncio.Future())
                 self._waiting.append(part)
                 if self._draining is None or self._draining.done():
                     self._draining = asyncio.create_task(self._drain())
                 predictions += await part.predictions
         return predictions
 
-    async def explain(self, text: str) -> Explanation:
-        with self._explaining.admit(_places(self._explaining, [text])):
-            return await self._explaining.run(partial(self._detector.explain, text))
+    async def explain(self, text: str, context: Any) -> Explanation:
+        with self._explaining.admit(_places(self._explaining, [text], [context])):
+            return await self._explaining.run(partial(self._detector.explain, text, context))
 
     async def _drain(self) -> None:
         while self._waiting:
             parts = self._next_parts()
             texts = [text for part in parts for text in part.texts]
-            call = partial(self._detector.predict, texts, tasks=sorted(parts[0].tasks))
+            contexts = [context for part in parts for context in part.contexts]
+            call = partial(self._detector.predict, texts, contexts=contexts, tasks=sorted(parts[0].tasks))
             try:
                 predictions = iter(await self._predicting.run(call))
             except Exception as error:
@@ -91,6 +100,12 @@ class Scorer:
         return taken
 
 
-def _places(lane: Lane, texts: Sequence[object]) -> int:
-    characters = _CHARACTERS_A_PLACE[lane.name]
-    return len(texts) + sum(len(text) // characters for text in texts if isinstance(text, str))
+def _places(lane: Lane, texts: Sequence[object], contexts: Sequence[object]) -> int:
+    return sum(
+        1 + _size(*pair) // _CHARACTERS_A_PLACE[lane.name] for pair in zip(texts, contexts, strict=True)
+    )
+
+
+def _size(text: object, context: object) -> int:
+    turns = (turns_of(context) or ()) if context else ()
+    return sum(len(part) for part in (text, *turns) if isinstance(part, str))

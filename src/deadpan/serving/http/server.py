@@ -21,8 +21,9 @@ def run_server(detector: Detector, host: str, port: int, queue_size: int) -> Non
     with listen(host, port) as listener:
         address, port = listener.getsockname()[:2]
         server = make_server(detector, access_for(host, address), queue_size)
-        # The readers' notes name users' files and columns.
-        logging.getLogger("deadpan.data").setLevel(logging.WARNING)
+        # The readers' notes and warnings name users' files and columns.
+        for readers in ("deadpan.data", "deadpan.tables"):
+            logging.getLogger(readers).setLevel(logging.ERROR)
         # uvicorn raises SIGTERM again once it has finished, which would make a clean stop look like a kill.
         signal.signal(signal.SIGTERM, lambda *_: setattr(server, "should_exit", True))
         log.info("Serving on http://%s:%d (Ctrl-C stops it).", _in_url(address), port)

@@ -34,14 +34,18 @@ function upload(path, query, files, signal) {
 }
 
 export const describeModel = async () => (await call("v1/model")).json();
-export const explain = (text) => post("v1/explain", { text });
-export const predict = async (texts, signal) => (await post("v1/predict", { texts }, signal)).predictions;
+export const explain = (text, context) => post("v1/explain", { text, context });
 
-// A text is a string, null, or {error} for a cell that no request could carry.
+export async function predict(inputs, signal) {
+  const body = { texts: inputs.map(({ text }) => text ?? null), contexts: inputs.map(({ context }) => context ?? null) };
+  return (await post("v1/predict", body, signal)).predictions;
+}
+
+// An input has a `text` and maybe a `context`, or else the `error` of a row that no request could carry.
 export async function readFile(file, query, signal) {
   const lines = (await (await upload("page/read", query, { file }, signal)).text()).trimEnd().split("\n");
-  const [outline, ...texts] = lines.map((line) => JSON.parse(line));
-  return { ...outline, texts };
+  const [outline, ...rows] = lines.map((line) => JSON.parse(line));
+  return { ...outline, inputs: rows.map((row) => (row instanceof Object ? row : { text: row })) };
 }
 
 export async function writeFile(file, query, marks) {

@@ -1,4 +1,4 @@
-// A file: choosing it, its sheet and its column, scoring its rows, and downloading the marked copy.
+// A file: choosing it, its sheet and its columns, scoring its rows, and downloading the marked copy.
 
 import { predict, readFile, writeFile } from "./api.js";
 import { byId, count, element, rowCount } from "./dom.js";
@@ -8,6 +8,7 @@ import { currentMarks, showResults } from "./results.js";
 const REQUEST_MS = 1500;
 const MOST_TEXTS = 2048;
 const MOST_CHARACTERS = 1_000_000;
+const ALONE = -1;
 
 let model, file, running;
 
@@ -19,7 +20,7 @@ export function startFile(described) {
     target.value = ""; // Or choosing the same file again, once it is mended, would do nothing.
   };
   for (const id of ["encoding", "sheet", "header"]) byId(id).onchange = () => mark();
-  byId("column").onchange = ({ target }) => mark({ column: target.value });
+  for (const id of ["column", "context-column"]) byId(id).onchange = () => mark(chosenColumns());
   byId("stop").onclick = stop;
   byId("format").onchange = ({ target }) => (byId("csv-note").hidden = !target.value.endsWith("csv"));
   byId("download").onclick = download;
@@ -58,11 +59,16 @@ function layout() {
   return { encoding: byId("encoding").value, no_header: byId("header").value === "none", ...(sheet && { sheet }) };
 }
 
+function chosenColumns() {
+  const [column, context] = [byId("column").value, byId("context-column").value];
+  return { ...(column && { column }), ...(!byId("context-column-field").hidden && { context }) };
+}
+
 async function mark(choice = {}) {
   running?.abort();
   const { signal } = (running = new AbortController());
   byId("results").hidden = true;
-  if (!("column" in choice)) byId("column-field").hidden = true;
+  if (!("column" in choice)) byId("column-field").hidden = byId("context-column-field").hidden = true;
   for (const id of ["left-out", "file-status", "file-problem", "download-problem"]) byId(id).textContent = "";
   showProgress("Reading…");
   try {
@@ -76,7 +82,7 @@ async function mark(choice = {}) {
     if (!table.columns) byId("file-status").textContent = "Choose the sheet that holds the texts.";
     else if (table.column === null) byId("file-status").textContent = askForColumn();
     else if (!table.rows) byId("file-status").textContent = "The file has a header, but no rows.";
-    else showResults(model, await score(table.texts, signal));
+    else showResults(model, await score(table.inputs, signal));
   } catch (error) {
     if (!signal.aborted) byId("file-problem").textContent = error.message;
   }
@@ -105,51 +111,60 @@ function showSheets({ sheets = [], sheet }) {
   byId("sheet-field").hidden = sheets.length < 2;
 }
 
-function showLeftOut({ sheets = [], sheet, doubts = [], title_ends: titleEnds }) {
+function showLeftOut({ sheets = [], sheet, doubts = [], title_ends: titleEnds, context_note: contextNote }) {
   const quoted = (title) => `“\u2068${title}\u2069”`;
   const others = sheets.filter((title) => title !== sheet).map(quoted);
   const found = [
     sheet && others.length && `Only the sheet ${quoted(sheet)} is marked and saved. Left out: ${others.join(", ")}.`,
     ...doubts,
     titleEnds && `The header is on line ${titleEnds + 1}. What is above it is left out.`,
+    contextNote,
   ];
   byId("left-out").textContent = found.filter(Boolean).join("\n");
 }
 
-function showColumns({ columns, examples, column }) {
-  const options = columns.map((name, index) => {
-    const example = index !== column && examples[index] ? `: ${examples[index]}` : "";
-    return new Option((name.trim().slice(0, 60) || `Column ${index + 1}`) + example, index);
-  });
-  byId("column").replaceChildren(placeholder(), ...options);
+function showColumns({ columns, examples, column, context }) {
+  const options = (chosen) =>
+    columns.map((name, index) => {
+      const example = index !== chosen && examples[index] ? `: ${examples[index]}` : "";
+      return new Option((name.trim().slice(0, 60) || `Column ${index + 1}`) + example, index);
+    });
+  byId("column").replaceChildren(placeholder(), ...options(column));
   byId("column").value = column ?? "";
   byId("column-field").hidden = false;
+  const others = options(context).filter((_, index) => index !== column);
+  byId("context-column").replaceChildren(new Option("None", ALONE), ...others);
+  byId("context-column").value = context;
+  byId("context-column-field").hidden = context === undefined || !others.length;
 }
 
-async function score(texts, signal) {
+async function score(inputs, signal) {
   const rows = [];
   const started = performance.now();
   let size = 16;
-  while (rows.length < texts.length) {
-    const left = rows.length ? timeLeft((performance.now() - started) * (texts.length / rows.length - 1)) : "";
-    showProgress(`${count(rows.length)} of ${rowCount(texts.length)}${left}`, rows.length / texts.length);
-    const batch = withinOneRequest(texts.slice(rows.length, rows.length + size));
+  while (rows.length < inputs.length) {
+    const left = rows.length ? timeLeft((performance.now() - started) * (inputs.length / rows.length - 1)) : "";
+    showProgress(`${count(rows.length)} of ${rowCount(inputs.length)}${left}`, rows.length / inputs.length);
+    const batch = withinOneRequest(inputs.slice(rows.length, rows.length + size));
     const sent = performance.now();
-    const predictions = await predict(batch.map((text) => (text?.error ? null : text)), signal);
-    predictions.forEach(({ label, score, truncated, warning, error }, index) => {
-      const cell = batch[index];
-      const text = typeof cell === "string" ? cell : "";
-      rows.push({ number: rows.length + 1, text, label, score, truncated, warning, error: cell?.error ?? error });
+    const predictions = await predict(batch, signal);
+    predictions.forEach(({ label, score, truncated, warning, error, tag }, index) => {
+      const marks = { label, score, truncated, warning, error, tag };
+      rows.push({ number: rows.length + 1, ...marks, ...batch[index], text: batch[index].text ?? "" });
     });
     if (performance.now() - sent < REQUEST_MS) size = Math.min(2 * size, MOST_TEXTS);
   }
   return rows;
 }
 
-function withinOneRequest(texts) {
-  let characters = 0;
-  const tooMany = texts.findIndex((text) => (characters += text?.length ?? 0) > MOST_CHARACTERS);
-  return tooMany < 0 ? texts : texts.slice(0, Math.max(tooMany, 1));
+function withinOneRequest(inputs) {
+  let [characters, turns] = [0, 0];
+  const tooMany = inputs.findIndex(({ text, context = [] }) => {
+    characters += context.reduce((sum, turn) => sum + turn.length, text?.length ?? 0);
+    turns += context.length;
+    return characters > MOST_CHARACTERS || turns > model.limits.context_turns;
+  });
+  return tooMany < 0 ? inputs : inputs.slice(0, Math.max(tooMany, 1));
 }
 
 function showProgress(text, share) {

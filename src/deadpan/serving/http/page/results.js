@@ -73,10 +73,13 @@ function summary() {
 function remarks() {
   const unscored = rows.length - ranked.length;
   const truncated = rows.filter((row) => row.truncated).length;
+  const tagged = rows.filter((row) => row.tag);
+  const cut = rows.some((row) => row.context) ? "part of a long text or context" : "the start of a long text";
   const warned = rows.filter((row) => row.warning);
   const found = [
     unscored && `${rowCount(unscored)} could not be scored. The download says why.`,
-    truncated && `In ${rowCount(truncated)}, the model read only the start of a long text.`,
+    truncated && `In ${rowCount(truncated)}, the model read only ${cut}.`,
+    tagged.length && `${rowCount(tagged.length)} marked by the author's own tag, such as \u2068${tagged[0].tag}\u2069.`,
     warned.length && `${rowCount(warned.length)} with a warning: ${warned[0].warning}`,
   ];
   return found.filter(Boolean).join("\n");
@@ -115,7 +118,7 @@ function drawRows() {
 function tableRow(row) {
   const shortened = row.text.slice(0, CHARACTERS_SHOWN) + (row.text.length > CHARACTERS_SHOWN ? "…" : "");
   const onclick = () => {
-    tryText(row.text);
+    tryText(row.text, row.context);
     byId("text").focus();
   };
   const text = element(

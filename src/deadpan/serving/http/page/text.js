@@ -10,12 +10,14 @@ const CHARACTERS_SHOWN = 2000;
 const STRONG_EFFECT = 0.1;
 
 const input = byId("text");
+const contextInput = byId("context");
 let model, timer, isAsking;
 
 export function startText(described) {
   model = described;
-  input.oninput = () => {
-    input.dir = directionOf(input.value);
+  byId("context-field").hidden = !model.reads_context;
+  input.oninput = contextInput.oninput = () => {
+    setDirections();
     clearTimeout(timer);
     timer = setTimeout(refresh, PAUSE_MS);
   };
@@ -23,10 +25,15 @@ export function startText(described) {
   if (input.value) input.oninput(); // Some browsers restore it on a reload.
 }
 
-export function tryText(text) {
+export function tryText(text, turns = []) {
   input.value = text;
-  input.dir = directionOf(text);
+  contextInput.value = turns.map((turn) => turn.replace(/[\r\n]+/g, " ")).join("\n");
+  setDirections();
   refresh();
+}
+
+function setDirections() {
+  for (const box of [input, contextInput]) box.dir = directionOf(box.value);
 }
 
 // One request at a time, so that fast typing builds no queue and answers cannot overtake each other.
@@ -34,20 +41,24 @@ async function refresh() {
   if (isAsking) return;
   isAsking = true;
   byId("answer").ariaBusy = true;
-  const text = input.value;
-  const answer = text.trim() ? await explain(text).catch((error) => ({ problem: error.message })) : {};
+  const [text, context] = [input.value, contextInput.value];
+  const turns = model.reads_context ? context.split("\n").filter((turn) => turn.trim()) : [];
+  const answer = text.trim() ? await explain(text, turns).catch((error) => ({ problem: error.message })) : {};
   isAsking = false;
-  if (text !== input.value) return refresh();
+  if (text !== input.value || context !== contextInput.value) return refresh();
   byId("answer").ariaBusy = false;
-  show(text, answer);
+  show(text, turns, answer);
 }
 
-function show(text, { prediction, words, problem }) {
-  const { label, score, truncated, warning, error } = prediction ?? {};
+function show(text, turns, { prediction, words, problem }) {
+  const { label, score, truncated, warning, error, tag } = prediction ?? {};
   byId("text-hint").hidden = Boolean(prediction || problem);
   byId("text-problem").textContent = error ? `Not scored: ${error}.` : (problem ?? "");
-  const cut = truncated && "The text is long, so the model read only its start.";
-  byId("text-warning").textContent = [warning, cut].filter(Boolean).join("\n");
+  const cut = turns.length
+    ? "The text and its context are long, so the model read only part. The oldest turns go first."
+    : "The text is long, so the model read only its start.";
+  const tagged = tag && `The author's own tag, \u2068${tag}\u2069, decided the label.`;
+  byId("text-warning").textContent = [warning, tagged, truncated && cut].filter(Boolean).join("\n");
   byId("explanation").hidden = score == null;
   if (score == null) return;
 
