@@ -127,6 +127,32 @@ def test_a_text_without_context_overlaps_itself_in_any(cli, tmp_path):
     assert [each["count"] for each in report["findings"] if each["kind"] == "overlap"] == [10]
 
 
+@pytest.mark.parametrize("command", ["calibrate", "adapt"])
+def test_a_few_labels_are_fitted_in_their_contexts(cli, context_model, tmp_path, command):
+    path = write_conversations(tmp_path / "a.csv", conversations(700)[500:], column="other")
+    cli(command, path, "--model", context_model, "--context-column", "other", "--out", tmp_path / "fitted")
+    report = cli("evaluate", path, "--model", tmp_path / "fitted", "--context-column", "other", "--json")
+    # Fitted to the texts alone, which say nothing, the threshold would be anywhere and the scores flat.
+    assert json.loads(report.out)["f1"] > 0.95
+    fitted = Detector.load(tmp_path / "fitted")
+    assert fitted.predict(REPLY, MISHAP)[0].score - fitted.predict(REPLY, BLESSING)[0].score > 0.8
+
+
+def test_context_narrows_a_share(cli, context_model, tmp_path):
+    rows = [(row.text, row.context[0], row.label * (n < 60)) for n, row in enumerate(conversations(400))]
+    path = tiny.write_csv(tmp_path / "a.csv", rows, header=("text", "before", "label"))
+
+    def width(*options):
+        overall = json.loads(cli("share", path, "--model", context_model, "--json", *options).out)["overall"]
+        return overall["high"] - overall["low"]
+
+    assert width() < 0.8 * width("--no-context")
+    drawn = cli(
+        "sample", path, "-n", 20, "-o", tmp_path / "b.csv", "--model", context_model, "--label-column", "new"
+    )
+    assert (drawn.status, "the context column is 'before'" in drawn.err) == (0, True)
+
+
 def test_an_authors_tag_is_counted_and_explained(cli):
     assert "such as /s: 1 of 2 rows" in cli("predict", "what a day /s", "what a day").err
     assert "the author's own /s decided" in cli("explain", "what a day /s").out

@@ -6,14 +6,17 @@ from typing import Annotated
 from typer import Argument
 
 from deadpan.cli.options import (
+    ContextColumn,
     Encoding,
     LabelColumn,
     Macro,
     Model,
+    NoContext,
     NoHeader,
     PositiveLabel,
     Sheet,
     TextColumn,
+    check_one_context,
 )
 from deadpan.cli.settings import Out
 
@@ -28,6 +31,8 @@ def calibrate(
     text_column: TextColumn = None,
     label_column: LabelColumn = None,
     positive_label: PositiveLabel = None,
+    context_column: ContextColumn = None,
+    no_context: NoContext = False,
     encoding: Encoding = None,
     sheet: Sheet = None,
     no_header: NoHeader = False,
@@ -38,8 +43,18 @@ def calibrate(
     from deadpan.labelling.recalibrate import recalibrate
     from deadpan.model.saved import SavedModel
 
-    options = ReadOptions(text_column, label_column, encoding, sheet=sheet, no_header=no_header)
-    saved, dataset = SavedModel(model), load_labelled(data, options)
+    check_one_context(context_column, None, no_context)
+    options = ReadOptions(
+        text_column,
+        label_column,
+        encoding,
+        sheet=sheet,
+        no_header=no_header,
+        context_column=context_column,
+        context=not no_context,
+    )
+    saved = SavedModel(model)
+    dataset = load_labelled(data, options.for_model(saved.manifest))
     result = recalibrate(saved, dataset, positive_label=positive_label, metric="macro_f1" if macro else "f1")
     saved.save_copy(out, result.manifest)
     print(f"The model's AUC on these rows is {result.auc:.2f}, which calibrating does not change.")

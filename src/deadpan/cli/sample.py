@@ -7,7 +7,17 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from deadpan.cli.options import By, Encoding, Model, NoHeader, Sheet, TextColumn
+from deadpan.cli.options import (
+    By,
+    ContextColumn,
+    Encoding,
+    Model,
+    NoContext,
+    NoHeader,
+    Sheet,
+    TextColumn,
+    check_one_context,
+)
 from deadpan.data.options import ReadOptions
 from deadpan.errors import DeadpanError
 from deadpan.tables import is_workbook, open_table, output_format_of, write_table
@@ -26,6 +36,8 @@ def sample(
     seed: Annotated[int, Option(metavar="S", help="The same seed chooses the same rows.")] = 0,
     text_column: TextColumn = None,
     label_column: Annotated[str, Option(metavar="NAME", help="The name of the new, empty column.")] = "label",
+    context_column: ContextColumn = None,
+    no_context: NoContext = False,
     encoding: Encoding = None,
     sheet: Sheet = None,
     no_header: NoHeader = False,
@@ -44,11 +56,19 @@ def sample(
         raise DeadpanError("`sample` reads its input more than once. Save standard input to a file first.")
     if output.exists():
         raise DeadpanError(f"{output} exists, and may hold your labels. Remove it, or give -o a new name.")
-    options = ReadOptions(text_column, encoding=encoding, sheet=sheet, no_header=no_header)
-    again = partial(reopened, file, options)
+    check_one_context(context_column, None, no_context)
+    options = ReadOptions(
+        text_column,
+        encoding=encoding,
+        sheet=sheet,
+        no_header=no_header,
+        context_column=context_column,
+        context=not no_context,
+    )
+    saved, again = SavedModel(model), partial(reopened, file, options)
     with open_table(file, options.layout) as table:
-        drawn = draw_sample(table, again, size, options, by=by, seed=seed)
-    outlook = forecast(SavedModel(model), drawn)
+        drawn = draw_sample(table, again, size, options.for_model(saved.manifest), by=by, seed=seed)
+    outlook = forecast(saved, drawn)
     with again() as table:
         write_table(sample_first(table, drawn, label_column=label_column), output, encoding=output_encoding)
 

@@ -8,15 +8,18 @@ from typer import Argument, Option
 from deadpan.atomic import whole_file
 from deadpan.cli.options import (
     By,
+    ContextColumn,
     Device,
     Encoding,
     Json,
     LabelColumn,
     Model,
+    NoContext,
     NoHeader,
     PositiveLabel,
     Sheet,
     TextColumn,
+    check_one_context,
 )
 from deadpan.data.options import ReadOptions
 from deadpan.errors import DeadpanError
@@ -36,6 +39,8 @@ def share(
     text_column: TextColumn = None,
     label_column: LabelColumn = None,
     positive_label: PositiveLabel = None,
+    context_column: ContextColumn = None,
+    no_context: NoContext = False,
     encoding: Encoding = None,
     sheet: Sheet = None,
     no_header: NoHeader = False,
@@ -48,7 +53,16 @@ def share(
 
     if html and (html.suffix.lower() not in (".html", ".htm") or not html.parent.is_dir()):
         raise DeadpanError(f"--html is {html}. Give a name that ends in .html, in a folder that exists.")
-    options = ReadOptions(text_column, label_column, encoding, sheet=sheet, no_header=no_header)
+    check_one_context(context_column, None, no_context)
+    options = ReadOptions(
+        text_column,
+        label_column,
+        encoding,
+        sheet=sheet,
+        no_header=no_header,
+        context_column=context_column,
+        context=not no_context,
+    )
     with open_table(file, options.layout) as table, progress_bar() as progress:
         bar = progress.add_task("Scoring", total=table.total)
         shares = estimate_shares(

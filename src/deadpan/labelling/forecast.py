@@ -66,7 +66,8 @@ def _outlook(sample: Sample, names: Sequence[str]) -> Outlook:
 def _narrowing(model: SavedModel, sample: Sample) -> float:
     sarcasm_labels(model)
     rows = list(sample.rows.values())[:_TEXTS_SCORED]
-    found = model.predict([text_to_score(row.cells[sample.text_column]) for row in rows], honour_tags=True)
+    texts = [text_to_score(row.cells[sample.text_column]) for row in rows]
+    found = model.predict(texts, list(map(sample.context_of, rows)), honour_tags=True)
     scores = np.array([each.score for each in found if each.score is not None])
     if not len(scores) or not 0 < scores.mean() < 1:
         return 0.0

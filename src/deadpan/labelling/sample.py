@@ -9,6 +9,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from itertools import groupby
 
+from deadpan.data.contexts import contexts_of
 from deadpan.data.options import USUAL, ReadOptions
 from deadpan.errors import DeadpanError
 from deadpan.labelling.columns import SAMPLE, SAMPLE_BY, find_marks, find_sample
@@ -16,6 +17,7 @@ from deadpan.labelling.groups import Grouping
 from deadpan.model.marking import added_columns, chunks
 from deadpan.tables import ExtendedTable, Row, Table
 from deadpan.tables.columns import find_column, find_text_column
+from deadpan.tables.context.reading import ContextOf
 from deadpan.tables.table import is_blank
 
 
@@ -26,6 +28,7 @@ class Sample:
     by: str | None
     rows: dict[int, Row]  # by position in the table
     text_column: int
+    context_of: ContextOf
     sizes: dict[str, int]  # each group's rows that have a text
     chosen: dict[str, int]
 
@@ -41,6 +44,7 @@ def draw_sample(
 ) -> Sample:
     """`table` is read to count the groups, and `again()` to take the rows, so only those are ever held."""
     text, grouping = find_text_column(table, options.text_column), Grouping.of(table, by)
+    context_of = contexts_of(table, text, options)
     keys: Counter[str] = Counter()
     for _, row in _with_text(table, text):
         keys[grouping.key(row)] += 1
@@ -67,7 +71,9 @@ def draw_sample(
                 rows.append((position, row))
             passed[name] += 1
     lots.shuffle(rows)
-    return Sample(by=by, rows=dict(rows), text_column=text, sizes=ordered, chosen=chosen)
+    return Sample(
+        by=by, rows=dict(rows), text_column=text, context_of=context_of, sizes=ordered, chosen=chosen
+    )
 
 
 def allocate(sizes: Mapping[str, int], labels: int) -> dict[str, int]:

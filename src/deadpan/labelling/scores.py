@@ -4,8 +4,11 @@ import random
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
+from deadpan.data.contexts import contexts_of
+from deadpan.data.options import USUAL, ReadOptions
 from deadpan.labelling.columns import find_marks
 from deadpan.model.marking import Tally, chunks, text_to_score
+from deadpan.model.prediction import Prediction
 from deadpan.model.saved import SavedModel
 from deadpan.tables import Row, Table, cell_text
 
@@ -16,8 +19,11 @@ _TOLERANCE = 1e-4
 class Scorer:
     """Takes a marked file's scores for each chunk of rows in which a few, scored again, come out the same."""
 
-    def __init__(self, model: SavedModel, table: Table, text_column: int) -> None:
+    def __init__(
+        self, model: SavedModel, table: Table, text_column: int, options: ReadOptions = USUAL
+    ) -> None:
         self._model, self._table, self._text = model, table, text_column
+        self._context_of = contexts_of(table, text_column, options.for_model(model.manifest))
         self._score_columns = [score for _, score, _ in find_marks(table)]
         self._lots = random.Random(0)
         self.tally = Tally(table.total)  # of the rows that were scored afresh
@@ -27,7 +33,7 @@ class Scorer:
         for rows in chunks(self._table.rows):
             scores = self._stored(rows)
             missing = [index for index, score in enumerate(scores) if score is None]
-            predictions = self._model.predict(self._texts(rows, missing), honour_tags=True)
+            predictions = self._predict([rows[index] for index in missing])
             for index, prediction in zip(missing, predictions, strict=True):
                 scores[index] = prediction.score
             self.tally.add(predictions)
@@ -39,7 +45,7 @@ class Scorer:
         head = self._model.head()
         if head.correction is None or score is None or score == 1:
             return score
-        tokens = self._model.read(text_to_score(row.cells[self._text]))
+        tokens = self._model.read(text_to_score(row.cells[self._text]), self._context_of(row))
         if isinstance(tokens, str) or (logits := head.correction.held_out_logits(tokens)) is None:
             return score
         return float(head.calibration.probabilities(logits)[1])
@@ -58,14 +64,15 @@ class Scorer:
             return False
         drawn = self._lots.sample(list(telling), min(len(telling), _SPOT_CHECKS))
         checked = [min(telling), max(telling), *drawn]
-        again = self._model.predict(self._texts(rows, checked), honour_tags=True)
+        again = self._predict([rows[index] for index in checked])
         return all(
             found.score is not None and abs(found.score - telling[index]) <= _TOLERANCE
             for index, found in zip(checked, again, strict=True)
         )
 
-    def _texts(self, rows: Sequence[Row], indices: Sequence[int]) -> list[object]:
-        return [text_to_score(rows[index].cells[self._text]) for index in indices]
+    def _predict(self, rows: Sequence[Row]) -> list[Prediction]:
+        texts = [text_to_score(row.cells[self._text]) for row in rows]
+        return self._model.predict(texts, list(map(self._context_of, rows)), honour_tags=True)
 
 
 def _as_score(cell: object) -> float | None:

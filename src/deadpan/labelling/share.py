@@ -36,7 +36,7 @@ def estimate_shares(
     labels, text = sarcasm_labels(model), find_text_column(table, options.text_column)
     label = find_labels_column(table, options.label_column)
     census = Census(table, text, label, Grouping.of(table, by), _drawn_by(table))
-    scorer = Scorer(model, table, text)
+    scorer = Scorer(model, table, text, options)
     for chunk in scorer:
         for row, score in chunk:
             census.add(row, score)
