@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 from deadpan.data.labels import LabelSet
 from deadpan.model.prediction import Prediction
 
@@ -7,6 +9,8 @@ MOOD = LabelSet(("sad", "calm", "glad"), has_positive=False)
 
 class FakeDetector:
     """Reads its answer from the text: "0.9" is the score, and "0.9 glad" adds the auxiliary task's label."""
+
+    manifest = SimpleNamespace(reads_context=False)
 
     def __init__(self, labels=SARCASM):
         self.labels = labels
