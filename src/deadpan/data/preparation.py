@@ -134,7 +134,7 @@ class _TaskBuilder:
 
         def pooled(datasets: Sequence[Dataset]) -> Split:
             named = settings.positive_label if teachers_labels else None
-            return Split.joined([Split.of(each, labels, _if_needed(named, each)) for each in datasets])
+            return Split.pooled([Split.of(each, labels, _if_needed(named, each)) for each in datasets])
 
         task = Task("target", "target", labels, pooled(self._trained_on), pooled(devs), raw.targets[0].name)
         _check_dev(task, devs[0].name)

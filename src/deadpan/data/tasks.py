@@ -3,11 +3,12 @@
 import hashlib
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 import numpy as np
 
+from deadpan.arrays import Integers
 from deadpan.data.datasets import Dataset
 from deadpan.data.labels import LabelSet, match_labels
 from deadpan.text.inputs import Input
@@ -25,6 +26,7 @@ class Split:
 
     inputs: list[Input] = field(default_factory=list)
     labels: list[Any] = field(default_factory=list)
+    sizes: tuple[int, ...] = ()  # of the data sets that were pooled in it, in their order
 
     @classmethod
     def of(cls, dataset: Dataset, labels: LabelSet, positive_label: str | None = None) -> "Split":
@@ -32,7 +34,20 @@ class Split:
 
     @classmethod
     def joined(cls, splits: Sequence["Split"]) -> "Split":
-        return cls([x for each in splits for x in each.inputs], [y for each in splits for y in each.labels])
+        inputs, labels = (
+            [x for each in splits for x in each.inputs],
+            [y for each in splits for y in each.labels],
+        )
+        return cls(inputs, labels)
+
+    @classmethod
+    def pooled(cls, splits: Sequence["Split"]) -> "Split":
+        return replace(cls.joined(splits), sizes=tuple(len(each.inputs) for each in splits))
+
+    @property
+    def sets(self) -> list[Integers]:
+        """The row numbers of each data set."""
+        return np.split(np.arange(len(self.inputs)), np.cumsum(self.sizes[:-1], dtype=int))
 
     @property
     def texts(self) -> list[str]:

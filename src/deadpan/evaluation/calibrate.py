@@ -1,5 +1,6 @@
 """Fitting a head's probabilities and its decision threshold on dev."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 import numpy as np
@@ -96,3 +97,19 @@ def _curve(scores: Floats, truth: Integers, thresholds: Floats, metric: Threshol
     errors = len(truth) - true_positives - true_negatives
     f1 = ratio(2 * true_positives, 2 * true_positives + errors)
     return f1 if metric == "f1" else (f1 + ratio(2 * true_negatives, 2 * true_negatives + errors)) / 2
+
+
+def at_base_rate(calibration: Calibration, truth: Integers, base_rate: float) -> Calibration:
+    """From the share of sarcasm in `truth` to another, by Bayes' rule. No label changes."""
+    assert calibration.threshold is not None
+    gain = base_rate / (1 - base_rate) * (1 - truth.mean()) / truth.mean()  # of the odds
+    threshold = gain * calibration.threshold / (1 + (gain - 1) * calibration.threshold)
+    bias = calibration.bias[0], calibration.bias[1] + np.log(gain)
+    return Calibration(scale=calibration.scale, bias=bias, threshold=threshold)
+
+
+def quiet_threshold(literal_scores: Sequence[Floats], false_alarms: float) -> float:
+    """The score that this share of literal texts reach, on average over their data sets."""
+    weights = np.concatenate([np.ones(len(each)) / max(len(each), 1) for each in literal_scores])
+    scores = np.concatenate(literal_scores)
+    return float(np.quantile(scores, 1 - false_alarms, weights=weights, method="inverted_cdf"))

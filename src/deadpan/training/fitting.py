@@ -2,15 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 import torch
 
-from deadpan.arrays import Floats
+from deadpan.arrays import Floats, Integers
 from deadpan.data.tasks import Task
-from deadpan.evaluation.calibrate import calibrate
+from deadpan.evaluation.calibrate import at_base_rate, calibrate, quiet_threshold
 from deadpan.evaluation.metrics import log_loss, measure
 from deadpan.model.calibration import Calibration, evened
 from deadpan.text.inputs import Input
@@ -34,7 +33,18 @@ def calibrate_on_dev(
 ) -> OnDev:
     """Also measures the calibrated head there. `lone_logits` are of the same texts without their contexts."""
     truth, has_positive = np.array(task.dev.classes), task.labels.has_positive
-    fit = partial(calibrate, has_positive=has_positive, threshold_metric=selection.threshold_metric)
+    is_detector = has_positive and task.role == "target"
+
+    def fit(logits: Floats, truth: Integers) -> Calibration:
+        fitted = calibrate(
+            logits, truth, has_positive=has_positive, threshold_metric=selection.threshold_metric
+        )
+        return (
+            at_base_rate(fitted, truth, selection.base_rate)
+            if is_detector and selection.base_rate
+            else fitted
+        )
+
     replies, without_context = np.array([bool(each.context) for each in task.dev.inputs]), None
     if lone_logits is not None and len(set(truth[replies])) > 1:
         lone, full = fit(lone_logits, truth), fit(logits[replies], truth[replies])
@@ -45,6 +55,11 @@ def calibrate_on_dev(
     even = evened(logits, replies, without_context)
     calibration = fit(even, truth)
     probabilities = calibration.probabilities(even)
+    if is_detector and selection.false_alarms:
+        literal = [probabilities[rows[truth[rows] == 0], 1] for rows in task.dev.sets]
+        calibration = calibration.model_copy(
+            update={"threshold": quiet_threshold(literal, selection.false_alarms)}
+        )
     metrics = measure(truth, calibration.choose(probabilities), probabilities, has_positive=has_positive)
     defined = {name: value for name, value in metrics.items() if value is not None}
     return OnDev(logits, calibration, defined | {"loss": log_loss(truth, probabilities)}, without_context)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
-from itertools import cycle, islice
+from itertools import count, cycle, islice
 
 import numpy as np
 
@@ -53,10 +53,7 @@ def make_plan(
 
     # A generator for each task, so that methods with one seed see the target's rows in one order.
     streams = [
-        _rows(
-            task, settings.balance and task.role != "auxiliary", np.random.default_rng([settings.seed, index])
-        )
-        for index, task in enumerate(tasks)
+        _rows(task, settings, np.random.default_rng([settings.seed, at])) for at, task in enumerate(tasks)
     ]
     plan, lots = [], np.random.default_rng([settings.seed, len(tasks)])
     for (main, _), length in zip(phases, lengths, strict=True):
@@ -99,13 +96,24 @@ def _turns(sizes: Sequence[int], steps: int, settings: Sampling) -> Iterator[int
         yield turn
 
 
-def _rows(task: Task, balanced: bool, random: np.random.Generator) -> Iterator[int]:
-    """Row numbers without end. Balanced, the classes take turns, which repeats the rows of small ones."""
+def _rows(task: Task, settings: Sampling, random: np.random.Generator) -> Iterator[int]:
+    """Row numbers without end. Balanced, the classes take turns, which repeats the rows of small ones.
+
+    Pooled data sets are each balanced on their own, so that where a text is from says nothing of its label.
+    """
 
     def shuffled(rows: np.ndarray) -> Iterator[int]:
         while True:
             yield from random.permutation(rows).tolist()
 
     classes = np.array(task.train.classes)
-    pools = [np.flatnonzero(classes == each) for each in np.unique(classes)]
-    return map(next, cycle(map(shuffled, pools if balanced else [np.arange(len(classes))])))
+    if not settings.balance or task.role == "auxiliary":
+        return shuffled(np.arange(len(classes)))
+    streams = [
+        map(next, cycle([shuffled(rows[classes[rows] == each]) for each in np.unique(classes[rows])]))
+        for rows in task.train.sets
+    ]
+    if len(streams) == 1:
+        return streams[0]
+    weights = np.array(task.train.sizes) ** (1 / settings.temperature)
+    return (next(streams[random.choice(len(streams), p=weights / weights.sum())]) for _ in count())

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
-from deadpan.data.settings import Group, Name, Seeded, Share
+from deadpan.data.settings import Group, Name, PositiveShare, Seeded, Share
 from deadpan.evaluation.calibrate import ThresholdMetric
 
 
@@ -77,6 +77,8 @@ class Selection(Group):
     patience: NonNegativeInt = 5
     select_by: Literal["auc", "f1", "macro_f1", "accuracy"] = "auc"
     threshold_metric: ThresholdMetric = "f1"
+    base_rate: PositiveShare | None = None
+    false_alarms: PositiveShare | None = None
 
 
 class HardwareSettings(Group):

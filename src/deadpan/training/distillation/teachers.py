@@ -83,7 +83,7 @@ class Teachers:
         return softmax(summed / voices)
 
     def _logits(self, teacher: SavedModel, inputs: Sequence[Input], database: sqlite3.Connection) -> Floats:
-        """Shifted to put the teacher's threshold at 0, since each is calibrated to its own data's base rate."""
+        """Shifted to put the teacher's threshold at 0, since each has its own data's base rate."""
         whose, calibration = _fingerprint(teacher), teacher.head().calibration
         keys = {each: _key(whose, each) for each in inputs}
         query = "SELECT probabilities FROM scores WHERE key = ?"
