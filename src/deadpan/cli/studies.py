@@ -55,7 +55,7 @@ def compare(
 
 
 def reproduce(
-    study: Annotated[str, Argument(help="loant, arabic, or recipes for Deadpan's own best.")],
+    study: Annotated[str, Argument(help="loant, arabic, figlang, or recipes for Deadpan's own best.")],
     out: shared.Out,
     size: Annotated[Size, Option(help="paper has the authors' settings, and needs a GPU.")] = Size.cpu,
     report_only: ReportOnly = False,

@@ -1,0 +1,44 @@
+"""What a conversation adds, on FigLang 2020, beside Dong, Li and Choi's RoBERTa-large."""
+
+from deadpan.studies.study import Claim, Study, System, Table
+
+_SHARED = {
+    "head": "linear",
+    "averaging": 0.15,
+    "threshold_metric": "macro_f1",
+    "split_seed": 0,
+    "patience": 0,
+}
+_ENCODERS = {
+    "base": ("FacebookAI/roberta-base", 3),
+    "large": ("FacebookAI/roberta-large", 1),
+}  # with their seeds
+_FULL = {"epochs": 3, "max_length": 192}
+_CPU = {"epochs": 2, "max_length": 96, "learning_rate": 1e-4, "check_every": 70}
+_FROZEN = {"base": 8, "large": 18}
+_PUBLISHED = {"twitter": 0.790, "reddit": 0.750}
+
+
+def figlang(reduced: bool) -> Study:
+    reduction = (
+        "Two thirds or more of the layers are frozen, and a reply with its context is cut to 96 tokens."
+    )
+    return Study(
+        title=f"Context on FigLang 2020, at {'CPU' if reduced else 'full'} size",
+        tables=[_table(site, reduced) for site in _PUBLISHED],
+        notes=[*[reduction] * reduced, "No setting is tuned. Published: Dong, Li and Choi's RoBERTa-large."],
+    )
+
+
+def _table(site: str, reduced: bool) -> Table:
+    systems = []
+    for size, (encoder, seeds) in _ENCODERS.items():
+        settings = {"data": f"figlang-{site}", "test": f"figlang-{site}", "encoder": encoder, **_SHARED}
+        settings |= _CPU | {"freeze_layers": _FROZEN[size]} if reduced else _FULL
+        published = _PUBLISHED[site] if size == "large" else None
+        systems += [
+            System(name=size, settings=settings | {"context": False}, seeds=seeds),
+            System(name=f"{size} + context", settings=settings, seeds=seeds, published=published),
+        ]
+    claims = [Claim(f"{size} + context", size) for size in _ENCODERS]
+    return Table(title=site.title(), systems=systems, metric="macro_f1", reference="base", claims=claims)
