@@ -1,0 +1,47 @@
+"""Write the recipe's data files into build/data. Run it from the project's root.
+
+The repository holds only the hashes of the real texts that were model-labelled. This finds the texts again.
+"""
+
+import csv
+import hashlib
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from deadpan.data.datasets import load_dataset
+
+RECIPE, OUT = Path("built-in"), Path("build/data")
+
+
+def text_hash(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:12]
+
+
+def pool(corpus: str) -> Iterator[str]:
+    """A corpus's training texts, and the turns that they reply to."""
+    spec = f"{corpus}@sarcasm" if corpus == "goemotions" else corpus  # its default task has fewer rows
+    return (turn for row in load_dataset(spec).examples for turn in (row.text, *row.context))
+
+
+def labelled(language: str) -> Iterator[tuple[str, str]]:
+    with (RECIPE / f"model-labels-{language}.tsv").open(encoding="utf-8", newline="") as file:
+        rows = [row for row in csv.DictReader(file, delimiter="\t") if row["label"] != "unsure"]
+    texts = {text_hash(text): text for corpus in {row["corpus"] for row in rows} for text in pool(corpus)}
+    return ((texts[row["hash"]], row["label"]) for row in rows)
+
+
+def write(name: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    with (OUT / name).open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows([header, *rows])
+
+
+if __name__ == "__main__":
+    OUT.mkdir(parents=True, exist_ok=True)
+    for language in ("english", "arabic"):
+        write(f"ordinary-{language}.csv", ["text", "label"], labelled(language))
+    replies = [row for site in ("twitter", "reddit") for row in load_dataset(f"figlang-{site}").examples]
+    write(
+        "turns.csv",
+        ["text"],
+        ([turn] for turn in dict.fromkeys(turn for row in replies for turn in row.context)),
+    )
