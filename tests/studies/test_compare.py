@@ -16,7 +16,6 @@ from deadpan.studies.compare import comparison
 from deadpan.studies.folder import StudyFolder
 from deadpan.studies.papers import find_study
 from deadpan.studies.trials import trials_for
-from deadpan.training.methods.base import Method
 from deadpan.training.resolve import training_request, training_settings
 from tests import tiny
 
@@ -186,6 +185,20 @@ def test_every_cell_of_a_reproduction_is_a_valid_run_and_shows_as_unrun(cli, nam
     assert {"loant": "46.4", "arabic": "84.3", "recipes": "70.5"}[name] in printed
 
 
+def test_a_paper_size_cell_keeps_the_name_that_release_0_1_0_gave_it():
+    systems = {each.name: each for each in find_study("loant", "paper").tables[0].systems}
+    names = [systems[name].seed_cells({})[0].name for name in ("single", "sequential", "loant")]
+    assert names == ["single-seed0-93910eeb9f", "sequential-seed0-185687a253", "loant-seed0-bfd3bca7d6"]
+
+
+def test_a_run_that_diverges_in_pretraining_does_not_stop_its_study(cli, files, encoder, tmp_path):
+    command = ["compare", files / "target.csv", "--encoder", encoder, "--method", "single", "--max-steps", 2]
+    pretraining = {"data": files / "source.csv", "min_words": 2, "head_steps": 0, "learning_rate": 1e30}
+    command += [f"--set=pretrain.{name}={value}" for name, value in pretraining.items()]
+    outcome = cli(*command, "--trials", 0, "--seeds", 1, "--out", tmp_path)
+    assert (outcome.status, "| single | 0 of 1; 1 diverged | failed" in outcome.out) == (0, True)
+
+
 def test_a_version_1_result_opens_and_a_newer_one_is_refused(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(Path(__file__).parents[1] / "formats", tmp_path / "samples"))
     command = ["compare", "posts.csv", "--encoder", "model-v1", "--seeds", 1, "--trials", 0, "--max-steps", 2]
@@ -196,8 +209,16 @@ def test_a_version_1_result_opens_and_a_newer_one_is_refused(cli, tmp_path, monk
     assert "Upgrade" in cli(*command).err
 
 
+@pytest.mark.parametrize(
+    ("default", "value"),
+    [
+        ("methods.base.Method.usual_rate", staticmethod(lambda width: 5e-4)),
+        ("plan.DEFAULT_EPOCHS", 3),
+        ("encoders.hub.DEFAULT_MAX_LENGTH", 32),
+    ],
+)
 def test_a_changed_default_meets_no_old_cell_but_the_report_still_opens(
-    cli, arguments, study, tmp_path, monkeypatch
+    cli, arguments, study, tmp_path, monkeypatch, default, value
 ):
     def unfinished(folder):
         given = {"data": arguments[1], "source": arguments[3], "encoder": arguments[5], "max_steps": 8}
@@ -205,7 +226,7 @@ def test_a_changed_default_meets_no_old_cell_but_the_report_still_opens(
         return [cell.name for cell in StudyFolder(folder).ready(planned)]
 
     assert unfinished(study) == []
-    monkeypatch.setattr(Method, "usual_rate", staticmethod(lambda width: 5e-4))
+    monkeypatch.setattr(f"deadpan.training.{default}", value)
     assert len(unfinished(study)) == 4  # the trials, on which the seeds wait
     printed = cli(*arguments, shutil.copytree(study, tmp_path / "copy"), "--report-only").out
     assert "| loant | 2 of 2 |" in printed

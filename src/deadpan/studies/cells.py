@@ -18,6 +18,8 @@ from deadpan.atomic import whole_file
 from deadpan.data.specs import CorpusSpec, FileSpec, parse_spec
 from deadpan.errors import DeadpanError
 from deadpan.evaluation.metrics import Answers
+from deadpan.training import plan
+from deadpan.training.encoders import hub
 from deadpan.training.resolve import Facts, training_request, training_settings
 
 FORMAT_VERSION = 1
@@ -51,17 +53,27 @@ class Cell:
 
     def file_name(self, result: "Result") -> str:
         """The resolved settings count too, so a run under other defaults has a file of its own."""
-        return f"{self.name}-{_hash(result.provenance['config'])}.json"
+        return f"{self.name}-{_hash(result.provenance['config'] | {'late': late_defaults()})}.json"
 
     def is_current(self, result: "Result") -> bool:
         """Whether today's defaults resolve to the settings that it ran with. Early cells cannot tell."""
-        if "facts" not in result.provenance:
+        made = result.provenance
+        if "facts" not in made or made.get("late_defaults", late_defaults()) != late_defaults():
             return False
         request = training_request(training_settings(dict(self.settings)))
-        now, then = request.resolve(Facts(**result.provenance["facts"])).flat(), result.provenance["config"]
+        now, then = request.resolve(Facts(**made["facts"])).flat(), made["config"]
         # What is given is in the name already, and by content where it is a path.
         given = self.settings.keys() - {"normaliser"}
         return all(now[name] == then[name] for name in now.keys() & then.keys() - given)
+
+
+def late_defaults() -> dict[str, int]:
+    """Those that resolving does not show, since the plan and the encoder apply them."""
+    return {
+        "epochs": plan.DEFAULT_EPOCHS,
+        "steps": plan.FEWEST_DEFAULT_STEPS,
+        "tokens": hub.DEFAULT_MAX_LENGTH,
+    }
 
 
 def _hash(settings: Mapping[str, Any]) -> str:

@@ -11,7 +11,7 @@ import torch
 from deadpan.arrays import Floats
 from deadpan.data.tasks import Split
 from deadpan.model.calibration import evened
-from deadpan.studies.cells import HARDWARE_SETTINGS, Cell, Result, Scores
+from deadpan.studies.cells import HARDWARE_SETTINGS, Cell, Result, Scores, late_defaults
 from deadpan.studies.folder import StudyFolder
 from deadpan.training.fitting import OnDev
 from deadpan.training.hardware import Hardware, describe_machine, library_versions
@@ -36,7 +36,7 @@ def run_cell(cell: Cell, folder: StudyFolder) -> None:
             outcome = _test_scores(training) if cell.tested else {}
         except Diverged as error:
             outcome = {"failure": error.where}
-        made, labels = training.provenance, training.data.tasks[0].labels
+        made, labels = training.provenance | {"late_defaults": late_defaults()}, training.data.tasks[0].labels
         made["config"] = {
             name: each for name, each in made["config"].items() if name not in HARDWARE_SETTINGS
         }

@@ -14,7 +14,7 @@ from deadpan.training.schedules import rate_scale
 from deadpan.training.settings import Sampling
 
 DEFAULT_EPOCHS = 4
-_FEWEST_DEFAULT_STEPS = 100  # four passes over a few hundred rows would barely move the weights
+FEWEST_DEFAULT_STEPS = 100  # four passes over a few hundred rows would barely move the weights
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,7 +80,7 @@ def _steps_for_epochs(
     counted = [task for task in tasks if task.role == settings.epoch_over] or [tasks[0]]
     batches = math.ceil(max(len(task.train.texts) / settings.batch_size_of(task.name) for task in counted))
     steps = (
-        settings.epochs * batches if settings.epochs else max(DEFAULT_EPOCHS * batches, _FEWEST_DEFAULT_STEPS)
+        settings.epochs * batches if settings.epochs else max(DEFAULT_EPOCHS * batches, FEWEST_DEFAULT_STEPS)
     )
     share = np.mean([shares(sizes, progress, settings)[0] for progress in np.linspace(0, 1, 21)])
     return max(1, round(steps / float(share * on_target)))

@@ -92,8 +92,10 @@ def _system(method: str, source: str, target: str, reduced: bool) -> System:
     def under(source: str) -> System:
         test = {"test": f"loant-{target}"}
         if not reduced:
+            # Stored cells are named by `source_share` too, which the presets leave out.
             preset = read_toml(preset_path(f"loant-{source}-{target}"))
-            return method_system(method, merged(preset, {"method": method}, test), seeds=_SEEDS, trials=0)
+            settings = merged(preset, {"method": method, "source_share": _FIRST_TRIAL["source_share"]}, test)
+            return method_system(method, settings, seeds=_SEEDS, trials=0)
         settings = {"data": f"loant-{target}", "source": [f"loant-{source}"], **_CPU, **test}
         system = method_system(method, settings, seeds=_SEEDS, trials=_TRIALS)
         first = _FIRST_TRIAL | {"look_ahead": _FIRST_LOOK_AHEAD.get(method)}
