@@ -31,9 +31,8 @@ class _Train(NamedTuple):
 def train(settings: dict[str, Any], out: Out, resume: Resume = False, overwrite: Overwrite = False) -> None:
     """Train a detector on labelled texts, and save it."""
     with needs_extra("train"):
-        from deadpan.training.resolve import training_settings
         from deadpan.training.run import run
-    shared.report_on(run(training_settings(settings), out, resume=resume, overwrite=overwrite), out)
+    shared.report_on(run(settings, out, resume=resume, overwrite=overwrite), out)
 
 
 class _Pretrain(NamedTuple):

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
-from deadpan.errors import DeadpanError
+from deadpan.errors import DeadpanError, refuse_newer
 from deadpan.model.calibration import Calibration
 from deadpan.model.contents import check_whole, checksum
 from deadpan.model.correction import Correction
@@ -93,11 +93,7 @@ class Manifest(_Record):
             raise DeadpanError(f"{folder} {found}. Give the folder that `deadpan train --out` wrote.")
         try:
             fields = json.loads(path.read_bytes())
-            if fields["format_version"] > FORMAT_VERSION:
-                raise DeadpanError(
-                    f"{folder} has model format {fields['format_version']}, and this Deadpan reads "
-                    f"up to {FORMAT_VERSION}. Upgrade Deadpan."
-                )
+            refuse_newer(folder, "model", fields["format_version"], FORMAT_VERSION)
             if fields["format_version"] == 1:
                 fields["normaliser"]["rules"] = 1
             manifest = cls.model_validate(fields)

@@ -16,7 +16,7 @@ from pydantic import BaseModel, JsonValue
 from deadpan.arrays import Floats
 from deadpan.atomic import whole_file
 from deadpan.data.specs import CorpusSpec, FileSpec, parse_spec
-from deadpan.errors import DeadpanError
+from deadpan.errors import DeadpanError, refuse_newer
 from deadpan.evaluation.metrics import Answers
 from deadpan.training import plan
 from deadpan.training.encoders import hub
@@ -171,11 +171,7 @@ class Result(BaseModel):
     def read(cls, path: Path) -> "Result":
         try:
             fields = json.loads(path.read_bytes())
-            if fields["format_version"] > FORMAT_VERSION:
-                raise DeadpanError(
-                    f"{path} has result format {fields['format_version']}, and this Deadpan reads up to "
-                    f"{FORMAT_VERSION}. Upgrade Deadpan."
-                )
+            refuse_newer(path, "result", fields["format_version"], FORMAT_VERSION)
             return cls.model_validate(fields)
         except (ValueError, KeyError, TypeError) as error:
             raise DeadpanError(f"{path} is damaged. Delete it, and its cell will run again.") from error

@@ -76,11 +76,9 @@ def verdict(lead: Estimate, comparisons: int = 1) -> str:
     side = "better" if low > 0 else "worse"
     if lead.seeds == 1:
         return f"{side} on one seed, which settles nothing"
-    return (
-        side
-        if strict_low > 0 or strict_high < 0
-        else f"{side}, but not after allowing for {comparisons} comparisons"
-    )
+    if strict_low > 0 or strict_high < 0:
+        return side
+    return f"{side}, but not after allowing for {comparisons} comparisons"
 
 
 def claim_verdict(claim: Claim, lead: Estimate | None) -> str:

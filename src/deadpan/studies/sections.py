@@ -22,22 +22,21 @@ def scores(table: Table, found: ResultsBySystem) -> str:
     reference, title = found[table.reference], TITLES[table.metric]
     second = "f1" if table.metric == "auc" else "auc"
     rows = []
-    for name, system_results in found.items():
-        system, results = system_results.system, [run.result for run in system_results.runs.values()]
-        seeds = f"{len(results)} of {system.seeds}" + (
-            f"; {system_results.diverged} diverged" if system_results.diverged else ""
-        )
-        published = _points(system.published)
+    for name, each in found.items():
+        results, published = [run.result for run in each.runs.values()], _points(each.system.published)
+        seeds = f"{len(results)} of {each.system.seeds}"
+        if each.diverged:
+            seeds += f"; {each.diverged} diverged"
         if not results:
-            rows.append([name, seeds, "failed" if system_results.diverged else "unrun", published])
+            rows.append([name, seeds, "failed" if each.diverged else "unrun", published])
             continue
-        lead = None if system_results is reference else system_results.lead(reference, table.metric)
+        lead = None if each is reference else each.lead(reference, table.metric)
         peak = max(result.peak_mb or 0 for result in results)
         rows.append(
             [
-                *(name, seeds, spread(system_results.score(table.metric)), published),
+                *(name, seeds, spread(each.score(table.metric)), published),
                 *((spread(lead, "+"), verdict(lead, len(found) - 1)) if lead else ("", "")),
-                *(spread(system_results.score(second)), _points(system_results.dev)),
+                *(spread(each.score(second)), _points(each.dev)),
                 f"{median(result.seconds for result in results):,.0f} s",
                 f"{peak / 1000:.1f} GB" if peak else "",
             ]
@@ -52,14 +51,11 @@ def floor(table: Table, ran: Sequence[SystemResults]) -> str:
     constant = find_floor(run.test.answers(has_positive=labels.has_positive), labels)
     level = constant.metrics[table.metric] or 0.0
     unclear = [each.system.name for each in ran if not each.score(table.metric).interval()[0] > level]
-    return markup.plain(
-        f'Always answering "{constant.label}" scores {_points(level)} on these {len(run.test.truth):,} rows. '
-        + (
-            f"Not clearly above that: {', '.join(unclear)}."
-            if unclear
-            else "Every system is clearly above that."
-        )
+    above = (
+        f"Not clearly above that: {', '.join(unclear)}" if unclear else "Every system is clearly above that"
     )
+    rows = f"these {len(run.test.truth):,} rows"
+    return markup.plain(f'Always answering "{constant.label}" scores {_points(level)} on {rows}. {above}.')
 
 
 def recommendation(table: Table, found: ResultsBySystem) -> Iterator[str]:
@@ -95,13 +91,8 @@ def tuning(table: Table, found: ResultsBySystem, folder: StudyFolder) -> str | N
         results = [] if system.tuned_under else [folder.result(cell) for cell in system.trial_cells()]
         if any(results):
             shown = ["unrun" if each is None else _points(dev_score(each)) or "diverged" for each in results]
-            rows.append(
-                [
-                    name,
-                    ", ".join(shown),
-                    "" if system_results.trial is None else _changes(system_results.trial),
-                ]
-            )
+            chosen = "" if system_results.trial is None else _changes(system_results.trial)
+            rows.append([name, ", ".join(shown), chosen])
     header = ["System", f"Dev {TITLES[_chosen_by(table)]} of each trial", "Chosen"]
     return markup.table(header, rows) if rows else None
 

@@ -23,12 +23,8 @@ from deadpan.training.workspace import open_run
 
 def run_cell(cell: Cell, folder: StudyFolder) -> None:
     cache = {"cache": folder.work / "cache"} if cell.settings.get("freeze_layers") else {}
-    given = training_settings(cache | dict(cell.settings))
-    with open_run(given, folder.work / cell.name, resume=True, overwrite=False) as (
-        given,
-        hardware,
-        workspace,
-    ):
+    given, out = training_settings(cache | dict(cell.settings)), folder.work / cell.name
+    with open_run(given, out, resume=True, overwrite=False) as (given, hardware, workspace):
         request = training_request(given)
         training, started = Training(request, read_data(request), hardware, workspace), monotonic()
         try:

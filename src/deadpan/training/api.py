@@ -30,8 +30,7 @@ def train(
     """
     given = {"data": data, "source": source, "aux": aux, "method": method, "encoder": encoder, "dev": dev}
     with needs_extra("train"):
-        from deadpan.training.resolve import training_settings
         from deadpan.training.run import run
-    checked = training_settings(gathered(given | settings, config=config, preset=preset))
-    run(checked, Path(out), resume=resume, overwrite=overwrite)
+    settings = gathered(given | settings, config=config, preset=preset)
+    run(settings, Path(out), resume=resume, overwrite=overwrite)
     return Detector.load(out)

@@ -11,7 +11,7 @@ from torch import Tensor
 from torch.optim import Optimizer
 
 from deadpan.atomic import whole_file
-from deadpan.errors import DeadpanError
+from deadpan.errors import DeadpanError, refuse_newer
 
 CHECKPOINT_VERSION = 1
 Weights = dict[str, Tensor]
@@ -57,10 +57,7 @@ def load_checkpoint(
                 parts[part][name] = file.get_tensor(key)
     except SafetensorError as error:
         raise DeadpanError(f"{path} is damaged ({error}). Start again with --overwrite.") from error
-    if (version := record.pop("format_version")) > CHECKPOINT_VERSION:
-        raise DeadpanError(
-            f"{path} has checkpoint format {version}, which is newer than this Deadpan. Upgrade."
-        )
+    refuse_newer(path, "checkpoint", record.pop("format_version"), CHECKPOINT_VERSION)
     saved, best = parts.pop("weight"), parts.pop("best", {})
     for name, weight in parts.pop("average", {}).items():
         average[name].copy_(weight)

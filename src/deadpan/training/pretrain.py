@@ -54,11 +54,8 @@ def pretrain(
     settings: dict[str, Any], out: Path, *, resume: bool, overwrite: bool
 ) -> dict[str, float] | None:
     """Returns the held-out losses, in the leading process."""
-    with open_run(checked(settings, GROUPS), out, resume=resume, overwrite=overwrite) as (
-        given,
-        hardware,
-        workspace,
-    ):
+    given = checked(settings, GROUPS)
+    with open_run(given, out, resume=resume, overwrite=overwrite) as (given, hardware, workspace):
         losses = pretrain_on(given, hardware, workspace)
         return losses if hardware.leads else None
 

@@ -26,14 +26,15 @@ from deadpan.training.loop import Trainer
 from deadpan.training.network import Network
 from deadpan.training.plan import Step, make_plan
 from deadpan.training.pretrain import pretrain_on, pretraining_stage
-from deadpan.training.resolve import Facts, Request, training_request
+from deadpan.training.resolve import Facts, Request, training_request, training_settings
 from deadpan.training.workspace import Workspace, open_run
 
 log = logging.getLogger(__name__)
 
 
-def run(given: Given, out: Path, *, resume: bool, overwrite: bool) -> Dataset | None:
+def run(settings: dict[str, Any], out: Path, *, resume: bool, overwrite: bool) -> Dataset | None:
     """Returns the test set for the caller to score, in the leading process and if there is one."""
+    given = training_settings(settings)
     with open_run(given, out, resume=resume, overwrite=overwrite) as (given, hardware, workspace):
         request = training_request(given)
         for name in request.left_out:

@@ -12,7 +12,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from deadpan.atomic import whole_file, whole_folder
-from deadpan.errors import DeadpanError
+from deadpan.errors import DeadpanError, refuse_newer
 from deadpan.model.contents import CONTENTS_FILE, files_in, record_contents
 from deadpan.training.config import Given
 from deadpan.training.hardware import Hardware, claim_hardware
@@ -61,10 +61,8 @@ class Workspace:
         if not (self._resume and self._has_checkpoint()):
             return {}
         run: dict[str, Any] = json.loads((self.path / _RUN_FILE).read_bytes())
-        if (version := run.pop("format_version", 1)) > _RUN_VERSION:
-            raise DeadpanError(
-                f"{self.path} has run format {version}, which is newer than this Deadpan. Upgrade."
-            )
+        version = run.pop("format_version", 1)
+        refuse_newer(self.path, "run", version, _RUN_VERSION)
         return _from_version_1(run) if version == 1 else run
 
     def begin(self, run: Mapping[str, Any]) -> None:
