@@ -1,5 +1,6 @@
 """The shares as one HTML page, which runs no script and loads nothing."""
 
+import re
 from html import escape
 from importlib.resources import files
 from pathlib import PurePath
@@ -7,6 +8,9 @@ from string import Template
 
 from deadpan.labelling.shares import Share, Shares
 from deadpan.tables.table import whole_characters
+
+# Set apart, these stay whole in Arabic, and do not decide a post's direction.
+_MENTION_OR_LINK = re.compile(r"https?://[!-~]+|(?:\bRT )?(?<![\w.])@\w+", re.ASCII)
 
 
 def share_page(shares: Shares) -> str:
@@ -45,8 +49,12 @@ def _row(name: str, share: Share, top: float) -> str:
 
 def _posts(name: str, share: Share) -> str:
     items = "".join(
-        f'<li><span>{post.score:.2f}</span><p dir="auto">{escape(post.text)}</p>'
+        f'<li><span>{post.score:.2f}</span><p dir="auto">{_isolated(post.text)}</p>'
         f"<span>line {post.line:,}</span></li>"
         for post in share.posts
     )
     return f"<h3><bdi>{escape(name)}</bdi></h3><ol>{items}</ol>"
+
+
+def _isolated(text: str) -> str:
+    return _MENTION_OR_LINK.sub(r"<bdi>\g<0></bdi>", escape(text))

@@ -31,8 +31,12 @@ def estimate_shares(
     by: str | None = None,
     positive_label: str | None = None,
     on_progress: Callable[[int], object] = lambda rows: None,
+    most_scored: int | None = None,
 ) -> Shares:
-    """One pass over the table. Its labelled rows must be a random sample within each group."""
+    """One pass over the table. Its labelled rows must be a random sample within each group.
+
+    Past `most_scored` rows that do not bring this model's score with them, it is refused.
+    """
     labels, text = sarcasm_labels(model), find_text_column(table, options.text_column)
     label = find_labels_column(table, options.label_column)
     census = Census(table, text, label, Grouping.of(table, by), _drawn_by(table))
@@ -40,7 +44,10 @@ def estimate_shares(
     for chunk in scorer:
         for row, score in chunk:
             census.add(row, score)
-        on_progress(scorer.reused + scorer.tally.rows)
+        tally = scorer.tally
+        if most_scored is not None and tally.rows - tally.unscored - tally.tagged > most_scored:
+            raise DeadpanError(f"The scores of {table.name} are not this model's. Score it again.")
+        on_progress(scorer.reused + tally.rows)
     if not census.counts:
         raise DeadpanError(f"{table.name} has no text to score. Name the column with --text-column.")
 

@@ -19,6 +19,8 @@ def grid_table(
     if not top:
         raise DeadpanError(f"{name} is empty. It needs a header row, then a row for each text.")
     header = find_header(top, layout)
+    if layout.header_line and not header:
+        raise DeadpanError(f"{name} has nothing in the row that was chosen as its header. Choose another.")
     first = header or top[0]
     names = [cell_text(cell) or "" for cell in header.cells] if header else []
     named = [index for index, column in enumerate(names) if column.strip()]

@@ -29,6 +29,8 @@ def cell_keys(row: Row) -> set[str]:
 
 def find_header(top: Sequence[Row], layout: Layout) -> Row | None:
     """None where there is no header: the user says so, or the file is empty."""
+    if layout.header_line:
+        return next((row for row in top if row.line == layout.header_line), None)
     named = named_header(top, layout.expected)
     if not top or (layout.no_header and (layout.required or not named)):
         return None

@@ -15,6 +15,7 @@ class Layout:
     expected: Sequence[str] = ()
     sheet: str | None = None
     no_header: bool = False
+    header_line: int | None = None
     required: bool = True
 
 
