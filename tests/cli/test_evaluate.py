@@ -11,7 +11,7 @@ ROWS = ["0.9,1"] * 30 + ["0.2,1"] * 10 + ["0.6,0"] * 5 + ["0.1,0"] * 55 + ["?,0"
 
 @pytest.fixture(autouse=True)
 def _fake_model_and_data(monkeypatch, tmp_path):
-    monkeypatch.setattr("deadpan.model.saved.SavedModel", lambda *_, **__: FakeDetector())
+    monkeypatch.setattr("deadpan.model.detector.SavedModel", lambda *_, **__: FakeDetector())
     monkeypatch.chdir(tmp_path)
     Path("test.csv").write_text("\n".join(["text,label", *ROWS]))
 

@@ -1,6 +1,7 @@
 import json
 import multiprocessing
 import os
+import pickle
 import shutil
 import socket
 import subprocess
@@ -15,6 +16,7 @@ import pytest
 
 import deadpan
 from deadpan import DeadpanError, Detector
+from deadpan.model.detector import model_of
 from deadpan.model.runtime import CUDA, has_cuda
 from tests.tiny import LITERAL, SARCASTIC, posts, write_csv
 
@@ -109,7 +111,7 @@ def test_any_iterable_gives_what_a_list_does(detector, wrap):
     assert detector.predict(wrap([SARCASTIC, LITERAL])) == detector.predict([SARCASTIC, LITERAL])
 
 
-@pytest.mark.parametrize("mistake", [pd.DataFrame({"text": ["a"]}), {"text": "a"}, b"bytes", None])
+@pytest.mark.parametrize("mistake", [{"text": "a"}, b"bytes", None])
 def test_a_table_is_not_mistaken_for_its_column_names(detector, mistake):
     with pytest.raises(DeadpanError, match="one column or list"):
         detector.predict(mistake)
@@ -162,6 +164,27 @@ def test_a_process_pool_gets_the_serial_results(detector, start):
     serial = detector.predict(TEXTS)
     with ProcessPoolExecutor(2, multiprocessing.get_context(start)) as pool:
         assert list(pool.map(detector.predict, [TEXTS, TEXTS], timeout=120)) == [serial, serial]
+
+
+def model_seen(detector):
+    """A mark that lasts as long as the loaded model does."""
+    return vars(model_of(detector)).setdefault("mark", os.urandom(8))
+
+
+def test_a_worker_loads_a_detector_once_for_all_its_tasks(detector):
+    with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as pool:
+        assert len(set(pool.map(model_seen, [detector] * 5, timeout=120))) == 1
+
+
+def test_an_unpickled_detector_follows_its_options_and_its_folder(copy, context_model):
+    stored = pickle.dumps(Detector.load(copy))
+    assert not pickle.loads(stored).reads_context
+    assert pickle.loads(pickle.dumps(Detector.load(copy, threshold=0.123))).threshold == 0.123
+    shutil.rmtree(copy)
+    with pytest.raises(DeadpanError, match="not a folder"):
+        pickle.loads(stored)
+    shutil.copytree(context_model, copy)
+    assert pickle.loads(stored).reads_context
 
 
 def test_a_forked_child_can_use_the_detector_that_it_inherits(detector):

@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass
 
 from deadpan.audit.findings import Finding
 from deadpan.audit.rule import FOLDS, Floor, TrivialRule
+from deadpan.rendered import Rendered
 
 FORMAT_VERSION = 1
 _NOT_PLAIN = re.compile(r"[^ -~]")
@@ -25,7 +26,7 @@ class Summary:
 
 
 @dataclass(frozen=True)
-class AuditReport:
+class AuditReport(Rendered):
     data: list[Summary]
     findings: list[Finding]
 

@@ -1,10 +1,10 @@
 """`deadpan adapt`."""
 
-import logging
 from typing import Annotated
 
 from typer import Argument
 
+import deadpan
 from deadpan.cli.options import (
     ContextColumn,
     Encoding,
@@ -19,8 +19,6 @@ from deadpan.cli.options import (
     check_one_context,
 )
 from deadpan.cli.settings import Out
-
-log = logging.getLogger(__name__)
 
 
 def adapt(
@@ -38,24 +36,19 @@ def adapt(
     no_header: NoHeader = False,
 ) -> None:
     """Teach a model your own texts from a few labels, in seconds and without torch."""
-    from deadpan.data.options import ReadOptions
-    from deadpan.labelling.adapt import adapt as adapted
-    from deadpan.labelling.answers import load_labelled
-    from deadpan.model.saved import SavedModel
-
     check_one_context(context_column, None, no_context)
-    options = ReadOptions(
-        text_column,
-        label_column,
-        encoding,
-        sheet=sheet,
-        no_header=no_header,
+    result = deadpan.adapt(
+        data,
+        out,
+        model,
+        macro=macro,
+        positive_label=positive_label,
+        text_column=text_column,
+        label_column=label_column,
         context_column=context_column,
         context=not no_context,
+        encoding=encoding,
+        sheet=sheet,
+        no_header=no_header,
     )
-    saved = SavedModel(model)
-    dataset = load_labelled(data, options.for_model(saved.manifest))
-    result = adapted(saved, dataset, positive_label=positive_label, metric="macro_f1" if macro else "f1")
-    saved.save_copy(out, result.recalibration.manifest)
-    print(result.render())
-    log.info("Saved the detector in %s.", out)
+    print(result)

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+import deadpan
 from deadpan.cli.options import ContextColumn, Encoding, Json, LabelColumn, NoHeader, Sheet, TextColumn
 
 
@@ -24,17 +25,14 @@ def audit(
     no_header: NoHeader = False,
 ) -> None:
     """Find leaks, duplicates and conflicting labels in labelled texts."""
-    from deadpan.audit import run
-    from deadpan.data.datasets import ReadOptions
-
-    options = ReadOptions(
-        text_column,
-        label_column,
-        encoding,
+    report = deadpan.audit(
+        *data,
         as_published=as_published,
+        text_column=text_column,
+        label_column=label_column,
+        context_column=context_column,
+        encoding=encoding,
         sheet=sheet,
         no_header=no_header,
-        context_column=context_column,
     )
-    report = run.audit(run.load_for_audit(data, options))
-    print(report.to_json() if as_json else report.render())
+    print(report.to_json() if as_json else report)

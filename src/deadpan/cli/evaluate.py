@@ -4,6 +4,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+import deadpan
 from deadpan.cli.options import (
     ContextColumn,
     Device,
@@ -40,21 +41,18 @@ def evaluate(
     device: Device = "auto",
 ) -> None:
     """Measure a model on labelled texts."""
-    from deadpan.data.datasets import ReadOptions, load_dataset
-    from deadpan.evaluation import report
-    from deadpan.model.saved import SavedModel
-
     check_one_context(context_column, None, no_context)
-    saved = SavedModel(model, device, threshold=threshold)
-    options = ReadOptions(
-        text_column,
-        label_column,
-        encoding,
-        sheet=sheet,
-        no_header=no_header,
+    result = deadpan.evaluate(
+        data,
+        deadpan.Detector.load(model, device=device, threshold=threshold),
+        task=task,
+        positive_label=positive_label,
+        text_column=text_column,
+        label_column=label_column,
         context_column=context_column,
         context=not no_context,
+        encoding=encoding,
+        sheet=sheet,
+        no_header=no_header,
     )
-    dataset = load_dataset(data, options.for_model(saved.manifest), default_split="test")
-    result = report.evaluate(saved, dataset, positive_label=positive_label, task=task)
-    print(result.to_json() if as_json else result.render())
+    print(result.to_json() if as_json else result)

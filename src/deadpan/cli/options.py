@@ -7,6 +7,13 @@ from typer import Option
 
 from deadpan.errors import DeadpanError
 
+
+def _model_folder(name: str) -> Path:
+    from deadpan.model.hub import model_folder
+
+    return model_folder(name)
+
+
 TextColumn = Annotated[
     str | None,
     Option("--text-column", metavar="NAME", help="The column of texts, if it has no usual name."),
@@ -30,7 +37,13 @@ NoHeader = Annotated[
     bool, Option("--no-header", help="The first row is data. Columns then go by their numbers, from 1.")
 ]
 Model = Annotated[
-    Path | None, Option("--model", metavar="DIR", help="A model folder. By default the built-in detector.")
+    Path | None,
+    Option(
+        "--model",
+        metavar="DIR",
+        parser=_model_folder,
+        help="A model folder, or hf://owner/name[@revision]. By default the built-in detector.",
+    ),
 ]
 Threshold = Annotated[
     float | None,

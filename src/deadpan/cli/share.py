@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+import deadpan
 from deadpan.atomic import whole_file
 from deadpan.cli.options import (
     By,
@@ -21,10 +22,7 @@ from deadpan.cli.options import (
     TextColumn,
     check_one_context,
 )
-from deadpan.data.options import ReadOptions
 from deadpan.errors import DeadpanError
-from deadpan.progress import progress_bar
-from deadpan.tables import open_table
 
 
 def share(
@@ -48,32 +46,24 @@ def share(
 ) -> None:
     """Estimate how much of a file is sarcastic, with an interval that holds however wrong the detector is."""
     from deadpan.labelling.page import share_page
-    from deadpan.labelling.share import estimate_shares
-    from deadpan.model.saved import SavedModel
 
     if html and (html.suffix.lower() not in (".html", ".htm") or not html.parent.is_dir()):
         raise DeadpanError(f"--html is {html}. Give a name that ends in .html, in a folder that exists.")
     check_one_context(context_column, None, no_context)
-    options = ReadOptions(
-        text_column,
-        label_column,
-        encoding,
-        sheet=sheet,
-        no_header=no_header,
+    shares = deadpan.share(
+        file,
+        deadpan.Detector.load(model, device=device),
+        by=by,
+        positive_label=positive_label,
+        text_column=text_column,
+        label_column=label_column,
         context_column=context_column,
         context=not no_context,
+        encoding=encoding,
+        sheet=sheet,
+        no_header=no_header,
     )
-    with open_table(file, options.layout) as table, progress_bar() as progress:
-        bar = progress.add_task("Scoring", total=table.total)
-        shares = estimate_shares(
-            SavedModel(model, device),
-            table,
-            options,
-            by=by,
-            positive_label=positive_label,
-            on_progress=lambda rows: progress.update(bar, completed=rows),
-        )
-    print(shares.to_json() if as_json else shares.render())
+    print(shares.to_json() if as_json else shares)
     if html:
         with whole_file(html) as draft:
             draft.write_text(share_page(shares), encoding="utf-8")

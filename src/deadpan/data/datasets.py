@@ -1,4 +1,4 @@
-"""Reading the file or corpus that a DATA argument names."""
+"""Reading the file, frame or corpus that a DATA argument names."""
 
 import logging
 from collections import Counter
@@ -8,9 +8,9 @@ from dataclasses import replace
 from deadpan.data.contexts import contexts_of
 from deadpan.data.examples import Dataset, Example
 from deadpan.data.options import USUAL, ReadOptions
-from deadpan.data.specs import CorpusSpec, FileSpec, parse_spec
+from deadpan.data.specs import CorpusSpec, FileSpec, FrameSpec, parse_spec
 from deadpan.errors import DeadpanError
-from deadpan.tables import Row, Table, cell_text, open_table
+from deadpan.tables import Row, Table, cell_text
 from deadpan.tables.columns import find_column, find_label_column, find_text_column
 from deadpan.text.inputs import turns_of
 
@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 def load_dataset(spec: str, options: ReadOptions = USUAL, *, default_split: str = "train") -> Dataset:
     """The rows that have both a text and a label. `default_split` is for a corpus named without one."""
     match parse_spec(spec):
-        case FileSpec() as file:
+        case FileSpec() | FrameSpec() as file:
             return _without_blanks("standard input" if spec == "-" else spec, _read_file(file, options))
         case CorpusSpec(corpus, split, task):
             if task is None and options.label_column in corpus.tasks:
@@ -46,17 +46,17 @@ def load_excluded(spec: str, options: ReadOptions) -> Dataset:
 def stream_texts(spec: str, options: ReadOptions = USUAL) -> Iterator[str]:
     """The texts that are not blank. A file needs no labels, and is never held in memory."""
     match parse_spec(spec):
-        case FileSpec(path):
-            with open_table(path, replace(options, label_column=None).layout) as table:
+        case FileSpec() | FrameSpec() as file:
+            with file.open(replace(options, label_column=None).layout) as table:
                 column = find_text_column(table, _wanted(table, options.text_column, options))
                 yield from filter(str.strip, (_text(table, row, column) for row in table.rows))
         case CorpusSpec(corpus, split, task):
             yield from filter(str.strip, (example.text for example in corpus.read(split or "train", task)))
 
 
-def _read_file(file: FileSpec, options: ReadOptions) -> Iterator[Example]:
+def _read_file(file: FileSpec | FrameSpec, options: ReadOptions) -> Iterator[Example]:
     layout = replace(options, label_column=file.column or options.label_column).layout
-    with open_table(file.path, layout) as table:
+    with file.open(layout) as table:
         text = find_text_column(table, _wanted(table, options.text_column, options))
         label = find_label_column(table, file.column or _wanted(table, options.label_column, options))
         if text == label:

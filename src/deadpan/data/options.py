@@ -2,7 +2,7 @@
 
 import logging
 from dataclasses import dataclass, replace
-from typing import Protocol
+from typing import Protocol, TypedDict
 
 from deadpan.tables import Layout
 
@@ -60,3 +60,22 @@ class ReadOptions:
 
 
 USUAL = ReadOptions()
+
+
+class ReadingArguments(TypedDict, total=False):
+    """Those of the options that the public functions take."""
+
+    text_column: str | None
+    label_column: str | None
+    context_column: str | None
+    context: bool
+    encoding: str | None
+    sheet: str | None
+    no_header: bool
+
+
+def read_options(arguments: ReadingArguments) -> ReadOptions:
+    known = ReadingArguments.__annotations__
+    if unknown := sorted(arguments.keys() - known.keys()):
+        raise TypeError(f"There is no argument {unknown[0]!r}. Data is read by: {', '.join(known)}.")
+    return ReadOptions(**arguments)

@@ -11,7 +11,7 @@ from deadpan.data.cleaning import Cleaner, choose_normaliser
 from deadpan.data.datasets import Dataset, Example, ReadOptions, load_dataset, load_excluded, stream_texts
 from deadpan.data.labels import LabelSet, find_labels, label_key, match_labels, polarity
 from deadpan.data.settings import DataSettings, StudentData
-from deadpan.data.specs import CorpusSpec, FileSpec, parse_spec
+from deadpan.data.specs import CorpusSpec, FileSpec, FrameSpec, parse_spec
 from deadpan.data.splits import hold_out
 from deadpan.data.tasks import UNLABELLED, Split, Task, TrainingData
 from deadpan.errors import DeadpanError
@@ -257,6 +257,8 @@ def _task_name(spec: str, earlier: Sequence[Task]) -> str:
             # `reviews/train.csv` is better known by its folder.
             named = path.absolute().parent.name if path.stem.lower() == "train" else path.stem
             origin = "stdin" if str(path) == "-" else named
+        case FrameSpec(_, name, column):
+            origin = name.strip("<>")
         case CorpusSpec(corpus, _, column):
             origin, column = corpus.name, column or corpus.tasks[0]
             # Every source is a sarcasm task, so that name would tell none apart.

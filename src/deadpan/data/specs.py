@@ -1,13 +1,17 @@
-"""What a DATA argument names: `FILE[@column]`, `-[@column]` or `corpus[:split][@task]`."""
+"""What a DATA argument names: `FILE[@column]`, `-[@column]` or `corpus[:split][@task]`; or a frame."""
 
 import difflib
 import re
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
 from deadpan.data.corpora.catalogue import CORPORA
 from deadpan.data.corpora.corpus import Corpus
+from deadpan.data.lending import lent_frame
 from deadpan.errors import DeadpanError
+from deadpan.tables import Layout, Table, open_table
+from deadpan.tables.frames import Frame
 
 _CORPUS_SPEC = re.compile(r"(?P<name>[^:@]+)(:(?P<split>[^:@]+))?(@(?P<task>[^:@]+))?")
 _TASK_THEN_SPLIT = re.compile(r"(@[^:@]+)(:[^:@]+)$")
@@ -18,6 +22,21 @@ class FileSpec:
     path: Path
     column: str | None = None
 
+    def open(self, layout: Layout) -> AbstractContextManager[Table]:
+        return open_table(self.path, layout)
+
+
+@dataclass(frozen=True)
+class FrameSpec:
+    frame: Frame
+    name: str
+    column: None = None
+
+    def open(self, layout: Layout) -> AbstractContextManager[Table]:
+        if layout.required and (layout.encoding or layout.sheet or layout.no_header):
+            raise DeadpanError(f"{self.name} is a frame. Leave out encoding, sheet and no_header.")
+        return nullcontext(self.frame.table(self.name))
+
 
 @dataclass(frozen=True)
 class CorpusSpec:
@@ -26,8 +45,10 @@ class CorpusSpec:
     column: str | None = None
 
 
-def parse_spec(spec: str) -> FileSpec | CorpusSpec:
+def parse_spec(spec: str) -> FileSpec | FrameSpec | CorpusSpec:
     """An existing file wins over a corpus, even with `@` or `:` in its name."""
+    if frame := lent_frame(spec):
+        return FrameSpec(frame, spec)
     if _is_file(spec):
         return FileSpec(Path(spec))
     path, _, column = spec.rpartition("@")

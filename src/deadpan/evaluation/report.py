@@ -15,6 +15,7 @@ from deadpan.evaluation.intervals import Interval, bootstrap
 from deadpan.evaluation.metrics import Answers, Metrics
 from deadpan.evaluation.scoring import score_rows
 from deadpan.model.saved import SavedModel
+from deadpan.rendered import Rendered
 
 FORMAT_VERSION = 1
 # With fewer rows of a class than this, bootstrap intervals come out too narrow.
@@ -30,7 +31,7 @@ _TITLES = {
 
 
 @dataclass(frozen=True, kw_only=True)
-class Evaluation:
+class Evaluation(Rendered):
     """Every figure is of the rows that were scored. `unscored` counts the others, by reason."""
 
     data: str

@@ -1,6 +1,6 @@
 """Teaching a detector a user's own texts from a few labels, with no training of the encoder."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -17,6 +17,7 @@ from deadpan.labelling.readings import read_labelled
 from deadpan.labelling.recalibrate import Recalibration, fit_calibration
 from deadpan.model.correction import Correction, fingerprint
 from deadpan.model.saved import SavedModel
+from deadpan.rendered import Rendered
 
 Outcome = Literal["adapted", "no better", "no features"]
 
@@ -34,7 +35,7 @@ class Measured(NamedTuple):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Adaptation:
+class Adaptation(Rendered):
     """`model.save_copy(out, recalibration.manifest)` makes the folder.
 
     `auc` holds `before` and, where there are features, the cross-validated `after` and `gain`.
@@ -43,7 +44,7 @@ class Adaptation:
     outcome: Outcome
     rows: int
     auc: dict[str, Measured]
-    recalibration: Recalibration
+    recalibration: Recalibration = field(repr=False)
     replaces: bool  # an earlier adaptation, which `before` leaves out too
 
     def render(self) -> str:

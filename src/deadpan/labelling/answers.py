@@ -5,10 +5,11 @@ from dataclasses import replace
 
 from deadpan.data.datasets import Dataset, Example, ReadOptions, load_dataset
 from deadpan.data.labels import LabelSet, label_key, match_labels, polarity
-from deadpan.data.specs import FileSpec, parse_spec
+from deadpan.data.specs import FileSpec, FrameSpec, parse_spec
 from deadpan.errors import DeadpanError
 from deadpan.labelling.columns import find_labels_column, find_marks, reopened
 from deadpan.model.saved import SavedModel
+from deadpan.tables import Table
 
 
 def sarcasm_labels(model: SavedModel) -> LabelSet:
@@ -35,14 +36,21 @@ def meanings(
 
 def load_labelled(spec: str, options: ReadOptions) -> Dataset:
     """As `load_dataset`, but a marked file's verdicts are not labels."""
-    file = parse_spec(spec)
-    if isinstance(file, FileSpec) and file.path.is_file() and not (file.column or options.label_column):
-        with reopened(file.path, options) as table:
-            if (column := find_labels_column(table, None)) is not None:
-                options = replace(options, label_column=table.columns[column])
-            elif find_marks(table):
-                raise DeadpanError(
-                    f"{spec} holds a detector's labels and no others. Choose rows with `deadpan sample` and "
-                    "label them, or, if you have corrected every row, name the column with --label-column."
-                )
+    match parse_spec(spec):
+        case FileSpec(path, None) if path.is_file() and not options.label_column:
+            with reopened(path, options) as table:
+                options = replace(options, label_column=_typed_labels(table))
+        case FrameSpec(frame, name) if not options.label_column:
+            options = replace(options, label_column=_typed_labels(frame.table(name)))
     return load_dataset(spec, options)
+
+
+def _typed_labels(table: Table) -> str | None:
+    if (column := find_labels_column(table, None)) is not None:
+        return table.columns[column]
+    if find_marks(table):
+        raise DeadpanError(
+            f"{table.name} holds a detector's labels and no others. Choose rows with `deadpan sample` and "
+            "label them, or, if you have corrected every row, name the column with --label-column."
+        )
+    return None

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from deadpan.evaluation.report import aligned, shown
+from deadpan.rendered import Rendered
 
 FORMAT_VERSION = 1
 _FEW_LABELS = 20
@@ -40,7 +41,7 @@ class Share:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Shares:
+class Shares(Rendered):
     """Every share is of the rows that could be scored."""
 
     data: str

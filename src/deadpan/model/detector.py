@@ -1,13 +1,19 @@
 """A saved model, ready to score texts."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from os import PathLike
 from pathlib import Path
+from typing import Any, TypeAlias
 
 from deadpan.errors import DeadpanError
 from deadpan.model.explanation import Explanation, explain
-from deadpan.model.prediction import Prediction
+from deadpan.model.hub import model_folder
+from deadpan.model.manifest import MANIFEST_FILE
+from deadpan.model.predictions import Predictions
 from deadpan.model.saved import BUILT_IN, SavedModel
+from deadpan.model.texts import column, frame_inputs, pandas_index
+from deadpan.tables.frames import AnyFrame, is_frame
 
 
 class Detector:
@@ -27,11 +33,11 @@ class Detector:
         threads: int | None = None,
         threshold: float | None = None,
     ) -> "Detector":
-        """Open a model folder, or else the built-in detector, on `device`: auto, cpu or cuda.
+        """Open a model folder, a repository as `hf://owner/name[@revision]`, or else the built-in detector.
 
-        `threads` defaults to the allowed cores, and `threshold` to the one that was chosen on dev.
+        `device` is auto, cpu or cuda. By default `threads` is the allowed cores, and `threshold` dev's.
         """
-        return cls(BUILT_IN if path is None else Path(path), device, threads, threshold)
+        return cls(BUILT_IN if path is None else model_folder(path), device, threads, threshold)
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -60,33 +66,39 @@ class Detector:
 
     def predict(
         self,
-        texts: str | Iterable[object],
+        texts: str | Iterable[object] | AnyFrame,
         contexts: Iterable[object] | None = None,
         *,
         tasks: Sequence[str] = (),
-    ) -> list[Prediction]:
-        """One prediction for each text, in order. A lone string is one text.
+    ) -> Predictions:
+        """One prediction for each text, in order. A lone string is one text, and a frame is read as a file.
 
         `contexts` holds, for each text, None, a string, or the turns before it with the oldest first.
         """
-        given = _column(texts, "texts")
-        conversations = None if contexts is None else _column(contexts, "contexts")
-        if isinstance(texts, str) and conversations is not None and len(conversations) != 1:
-            conversations = [conversations]  # the lone text's turns
-        if conversations is not None:
+        given, conversations = (
+            frame_inputs(texts, self) if is_frame(texts) else (column(texts, "texts"), None)
+        )
+        if contexts is not None:
+            conversations = column(contexts, "contexts")
+            if isinstance(texts, str) and len(conversations) != 1:
+                conversations = [conversations]  # the lone text's turns
             check_paired(given, conversations)
-        tasks = [tasks] if isinstance(tasks, str) else tasks
-        return self._model.predict(given, conversations, tasks=tasks, honour_tags=True)
+        tasks = [tasks] if isinstance(tasks, str) else list(tasks)
+        found = self._model.predict(given, conversations, tasks=tasks, honour_tags=True)
+        return Predictions(found, self.labels, tasks, pandas_index(texts))
 
     def explain(self, text: str, context: str | Iterable[str] | None = None) -> Explanation:
         """The text's prediction in that context, and how much each of the text's words moves the score."""
         return explain(self._model, text, context)
 
     def __reduce__(self) -> tuple[object, ...]:
-        return type(self), (self._model.folder, *self._options)
+        return _unpickled, (type(self), self._model.folder, *self._options)
 
     def __repr__(self) -> str:
         return f"<Detector {self._model.folder}: {', '.join(self.labels)}>"
+
+
+Model: TypeAlias = Detector | str | PathLike[str] | None
 
 
 def check_paired(texts: Sequence[object], contexts: Sequence[object]) -> None:
@@ -97,11 +109,18 @@ def check_paired(texts: Sequence[object], contexts: Sequence[object]) -> None:
         )
 
 
-def _column(values: object, what: str) -> list[object]:
-    if isinstance(values, bytes | Mapping) or hasattr(values, "columns") or not isinstance(values, Iterable):
-        raise DeadpanError(f"Found a {type(values).__name__}. Give a text, or one column or list of {what}.")
-    return [values] if isinstance(values, str) else list(values)
+def _unpickled(kind: Any, folder: Path, *options: Any) -> Detector:
+    """A pool unpickles its detector for every task. Stored pickles name this function, so it stays."""
+    manifest = folder / MANIFEST_FILE
+    # It has the weights' checksums, so a folder that was trained again is loaded again.
+    return _loaded(kind, folder, options, manifest.read_bytes() if manifest.is_file() else None)
 
 
-def model_of(detector: Detector) -> SavedModel:
+@lru_cache(maxsize=4)
+def _loaded(kind: type[Detector], folder: Path, options: tuple[Any, ...], manifest: bytes | None) -> Detector:
+    return kind(folder, *options)
+
+
+def model_of(model: Model) -> SavedModel:
+    detector = model if isinstance(model, Detector) else Detector.load(model)
     return detector._model  # noqa: SLF001 (the one way behind the public face)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
+from deadpan.model.notebook import explanation_html
 from deadpan.model.prediction import Prediction
 from deadpan.model.saved import SavedModel
 from deadpan.text.exports import trace_unwrapping
@@ -34,6 +35,10 @@ class Explanation:
     text: str
     prediction: Prediction
     words: tuple[WordEffect, ...]
+
+    def _repr_html_(self) -> str:
+        effects = ((word.start, word.end, word.effect) for word in self.words)
+        return explanation_html(self.text, self.prediction, effects)
 
 
 def explain(model: SavedModel, text: str, context: object = None) -> Explanation:

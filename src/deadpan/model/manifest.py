@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, JsonValue
@@ -20,6 +20,9 @@ MANIFEST_FILE = "deadpan.json"
 TOKENIZER_FILE = "tokenizer.json"
 
 Precision = Literal["int8", "float32"]
+FileName = Annotated[
+    str, Field(pattern=r"^\w[\w.-]*$")
+]  # a stranger's manifest cannot lead out of its folder
 
 
 class _Record(BaseModel):
@@ -39,7 +42,7 @@ class Head(_Record):
 class GraphFile(_Record):
     """An ONNX graph from `inputs`, each (texts, length) with no padding, to each head's logits."""
 
-    file: str
+    file: FileName
     precision: Precision
     probes: tuple[tuple[float, ...], ...]  # the target's probabilities for each of `probe_texts`
 
@@ -57,7 +60,7 @@ class Manifest(_Record):
     pooling: str = "first"  # how the graphs make `z` of the tokens' states
     has_features: bool = False  # whether the graphs give the pooled `z` too, after the logits
     probe_texts: tuple[str, ...]
-    sizes: dict[str, int]  # bytes of each file that prediction reads
+    sizes: dict[FileName, int]  # bytes of each file that prediction reads
     checksums: dict[str, str] = {}  # of the same files, taken by `write`; an older folder has none
     provenance: dict[str, JsonValue]  # how the model was made; never read by prediction
 

@@ -14,6 +14,7 @@ from deadpan.atomic import whole_folder
 from deadpan.data.labels import LabelSet
 from deadpan.errors import DeadpanError
 from deadpan.model.calibration import evened
+from deadpan.model.card import write_card
 from deadpan.model.contents import record_contents
 from deadpan.model.manifest import TOKENIZER_FILE, GraphFile, Head, Manifest
 from deadpan.model.prediction import Prediction
@@ -138,6 +139,7 @@ class SavedModel:
             }:
                 shutil.copyfile(self.folder / name, draft / name)
             manifest.write(draft)
+            write_card(draft, manifest)
             record_contents(draft)
 
     def _run(self, texts: Sequence[Tokens], *, with_features: bool) -> tuple[list[Floats], Floats]:

@@ -40,7 +40,7 @@ def read_parquet(name: str, file: BinaryIO) -> Table:
         line = 0
         with _readable(name):
             for batch in parquet.iter_batches(_BATCH_ROWS, use_threads=False):
-                for position, cells in enumerate(zip(*map(_values, batch.columns), strict=True)):
+                for position, cells in enumerate(zip(*map(python_values, batch.columns), strict=True)):
                     line += 1
                     yield Row(line, _BatchCells(cells, batch, position))
 
@@ -74,7 +74,7 @@ def _readable(name: str) -> Iterator[None]:
         raise DeadpanError(f"{name} cannot be read as Parquet ({error}). Export it again.") from None
 
 
-def _values(column: pa.Array) -> list[object]:
+def python_values(column: pa.Array) -> list[object]:
     try:
         return list(column.to_pylist())
     except (ValueError, OverflowError):  # Nanoseconds and far-off years, which a datetime cannot hold.

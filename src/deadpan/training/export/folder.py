@@ -13,6 +13,7 @@ from pydantic import JsonValue
 from deadpan.data.tasks import TrainingData
 from deadpan.errors import DeadpanError
 from deadpan.model.calibration import Calibration
+from deadpan.model.card import write_card
 from deadpan.model.manifest import TOKENIZER_FILE, GraphFile, Head, Manifest, Precision
 from deadpan.model.runtime import IDS, SEGMENTS, Runtime
 from deadpan.text.inputs import Input
@@ -110,7 +111,7 @@ def write_model(
         )
 
     read = [file for file in sorted(folder.iterdir()) if file.suffix in (".onnx", ".safetensors")]
-    Manifest(
+    manifest = Manifest(
         heads=tuple(heads),
         languages=data.languages,
         normaliser=data.normaliser,
@@ -124,7 +125,9 @@ def write_model(
         probe_texts=probes,
         sizes={file.name: file.stat().st_size for file in [*read, folder / TOKENIZER_FILE]},
         provenance={**provenance, "int8": {**int8} if int8 else None},
-    ).write(folder)
+    )
+    manifest.write(folder)
+    write_card(folder, manifest)
 
 
 def check_exportable(encoder: Encoder) -> None:
