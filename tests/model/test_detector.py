@@ -40,14 +40,10 @@ def edit_manifest(folder, change):
 
 
 def test_the_public_names_are_these():
-    assert sorted(deadpan.__all__) == [
-        "DeadpanError",
-        "Detector",
-        "Explanation",
-        "Prediction",
-        "WordEffect",
-        "train",
-    ]
+    assert set(deadpan.__all__) == {
+        *("Detector", "Prediction", "Predictions", "Explanation", "WordEffect", "DeadpanError", "train"),
+        *("evaluate", "Evaluation", "audit", "AuditReport", "adapt", "Adaptation", "share", "Shares"),
+    }
     assert all(getattr(deadpan, name).__name__ == name for name in deadpan.__all__)
 
 
