@@ -21,7 +21,7 @@ def test_train_evaluate_and_predict(cli, files, encoder, tmp_path):
         *["--config", tmp_path / "run.toml", "--max-steps", 80, "--out", tmp_path / "model"],
     )
     assert (trained.status, trained.out) == (0, "")
-    assert "with loant for 80 steps" in trained.err
+    assert "with sequential for 80 steps" in trained.err
 
     numbered = tiny.write_csv(tmp_path / "test.csv", tiny.posts(100, labels=(0, 1), seed=9))
     report = json.loads(cli("evaluate", numbered, "--model", tmp_path / "model", "--json").out)
