@@ -61,9 +61,10 @@ ENCODING_RULES = (
         rf"""{_SLASHES}u([dD][89abAB]{_HEX}{{2}}) \\+u([dD][c-fC-F]{_HEX}{{2}})
            | {_SLASHES}(?:u({_HEX}{{4}}) | U(00{_HEX}{{6}}))
            | <U\+({_HEX}{{4,8}})>  # as R prints it
+           | _x(000[9AD])_  # as Excel stores it
         """,
         _from_code,
-        sign=r"\\[uU]|<U\+",
+        sign=r"\\[uU]|<U\+|_x000",
     ),
     rule(
         rf"""(?P<kept>(?<![\w:;])[A-Za-z]:\\(?![nr](?![a-z]))\S+)  # a Windows path, as in C:\new

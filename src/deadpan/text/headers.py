@@ -20,7 +20,7 @@ _NO_NICKS = "|".join([*TAGS, "s|pad|unk|mask|sarc|sarcasm|irony|rant|sighs?|grin
 _CHAT_HEADER = rf"""
     ^{_SPACE}*+(?=\S)(?:
         \[{_DATED}\]\ ?(?:{_NICK}|{_SENDER}|{_NAME}\r?$)?       # WhatsApp on iOS, Telegram, Discord's logs
-      | (?=\d){_DATED}\ [-–]\ (?:{_SENDER})?                    # WhatsApp on Android
+      | (?=\d|[\w ,.]{{,20}}\d{{4}}){_DATED}\ [-–|]\ (?:{_SENDER})?  # WhatsApp on Android
       | {_STAMP}\t[^\t\n]{{1,60}}\t
       | {_STAMP}\s+From\ {_SENDER}                              # Zoom
       | (?:[\[(]{_STAMP}[\])]|{_DATED}:?)\ ?{_NAME}:(?!\S)
@@ -33,7 +33,7 @@ _CHAT_HEADER = rf"""
     ){_SPACE}*"""
 
 _HANDLE = rf"(?:@{NAME}(?:[.@-][a-z0-9_]+)*|<user>(?:\ :(?!\S))?)"  # with Bluesky's and Mastodon's servers
-_REPOSTED = rf"(?i:RT|MT|QT|via|retweet(?:ed)?|repost(?:ed)?(?:\ from)?):?\ ?{_HANDLE}(?::(?![()]))?"
+_REPOSTED = rf"(?i:RT|MT|QT|via|retweet(?:ed)?|repost(?:ed)?(?:\ from)?):?\ ?{_HANDLE}(?::(?![()])|\ :\ )?"
 _REPLYING = rf"""(?i:replying\ to|in\ reply\ to|رد[اً]{{1,2}}\ عل[ىي])\s+{_HANDLE}(?:,?\s+{_HANDLE})*+
     (?:\s+(?:and\ |و\ ?)(?:{_HANDLE}|\d+\ (?:others?|[آا]خرين)))?(?::(?!\S))?"""
 _ADDRESSED = rf"\.?{_HANDLE}[:,،]?(?!\S)"

@@ -7,8 +7,10 @@ from deadpan.text.references import MENTION
 from deadpan.text.rewriting import Rule, rule
 
 # Known names only, so that `<3`, `a<b and c>d` and ekphrasis's `<time>` stay.
-_BLOCKS = "blockquote|body|br|div|h[1-6]|hr|html|li|ol|p|pre|table|tbody|td|th|thead|tr|ul"
-_INLINE = "a|abbr|b|cite|code|del|em|font|i|img|ins|mark|small|span|strike|strong|sub|sup|u|wbr"
+_BLOCKS = """article|blockquote|body|br|caption|center|d[dlt]|details|div|figcaption|figure|footer|h[1-6r]
+    |head|header|html|li|main|meta|o:p|ol|p|pre|section|summary|table|tbody|tfoot|thead|title|t[dhr]|ul"""
+_INLINE = """a|abbr|b|bd[io]|big|cite|code|del|em|font|i|img|ins|kbd|label|mark|q|small|span|strike|strong
+    |sub|sup|tt|u|wbr"""
 _VALUE = r"""\s*=\s*(?:"[^"<>]*"|'[^'<>]*'|[^\s<>]+)"""
 _ATTRIBUTES = rf"(?:\s+[\w:-]+{_VALUE}(?:\s+[\w:-]+(?:{_VALUE})?)*+)?\s*/?"
 _TARGET = r"""(?:[^\s()]|\([^\s()]*\))++(?:\ "[^"\n]*")?"""
@@ -39,6 +41,7 @@ def _short_codes() -> dict[str, str]:
 
 MARKUP_RULES = (
     rule(r"""<img\s[^<>]{0,300}?\balt="(?P<kept>[^\w\s"<>]{1,12})"[^<>]{0,300}>""", sign="<img"),  # an emoji
+    rule(r"(?i:<!doctype[^<>]*> | <style[^<>]*>[^<]*</style>) | <!\[CDATA\[ | \]\]>\s*+\Z", sign=r"<[!sS]"),
     rule(rf"(?i:</?(?:{_BLOCKS}){_ATTRIBUTES}>)", "\n", sign="<"),
     rule(rf"(?i:</?(?:{_INLINE}){_ATTRIBUTES}>) | <!--[^<>]*--> | <s>(?P<kept>[^<]+)</s>", sign="<"),
     # Slack's and Discord's links, mentions and emoji, and Reddit's mentions.
@@ -48,6 +51,7 @@ MARKUP_RULES = (
     rule(r"(?<![^\s(])/?u/[A-Za-z0-9_-]{3,20}(?![\w/])", MENTION, sign="u/"),
     rule(r"(?<!\d):[a-z+][\w+-]{1,60}:(?!\d)", _from_short_code, sign=r":[a-z+]"),
     rule(rf"!?\[(?P<kept>(?:[^\[\]]|\[[^\[\]]*\])*+)\]\({_TARGET}\)", sign=r"\]\("),
+    rule(r"^(?:```\w*|---+|\*\*\*+)\r?$", sign=r"```\w*\r?\n|\n[-*`]{3}"),  # a fence or a ruled line
     rule(r">!(?P<kept>(?s:(?!>!|!<).)++)!<", sign=">!"),  # a spoiler
     *map(_emphasis, "*_~`"),
     _emphasis("|", least=2),

@@ -22,7 +22,8 @@ _PLACEHOLDER = rf"""
   | this\ {_POST}\ is\ from\ (?:a\ suspended\ account|an\ account\ that\ no\ longer\ exists)
   | you\ deleted\ this\ message | missed\ (?:voice|video)\ call
   | messages\ and\ calls\ are\ end-to-end\ encrypted\..*
-  | \#?n/a | null | \#(?:name\?|value!|ref!|num!|null!|error!|div/0!)
+  | \#?n/a | null | \(null\) | (?-i:NaN|nan|<NA>|\\N|undefined) | \[object\ object\]
+  | \#(?:name\?|value!|ref!|num!|null!|error!|div/0!)
 """
 _ARABIC_PLACEHOLDER = respell(
     r"""<?(?:تم\ استبعاد|لم\ يتم\ إدراج)\ (?:الوسائط|الصورة|الفيديو|الصوت|الملصق)>? | <الوسائط\ غير\ مدرجة>
