@@ -1,5 +1,6 @@
 import json
 import random
+import shutil
 
 import numpy as np
 import pytest
@@ -153,9 +154,10 @@ def test_a_pruned_vocabulary_reads_its_texts_as_before_and_spells_any_other(fami
     assert not {"[UNK]", "<unk>"} & {pruned.id_to_token(each) for each in pruned.encode(" ".join(words)).ids}
 
 
-@pytest.mark.parametrize("head", ["shared-private", "linear"])
-def test_a_teacher_gives_the_same_logits_in_torch_as_in_its_graph(train, files, tmp_path, head):
+@pytest.mark.parametrize(("head", "family"), [("shared-private", "bert"), ("linear", "modernbert")])
+def test_a_teacher_gives_the_same_logits_in_torch_as_in_its_graph(train, files, tmp_path, head, family):
     train(
+        encoder=tiny.make_encoder(tmp_path / "encoder", family),
         method="mtl",
         source=files / "source.csv",
         aux=files / "topic.csv",
@@ -168,3 +170,11 @@ def test_a_teacher_gives_the_same_logits_in_torch_as_in_its_graph(train, files, 
     hardware = Hardware(torch.device("cuda" if torch.cuda.is_available() else "cpu"))
     found = reopening._reopened(teacher, hardware).score(texts)
     np.testing.assert_allclose(found, teacher.logits(texts)[0], atol=1e-3)
+
+
+def test_an_adapted_teacher_is_not_reopened_without_what_it_learnt(request, tmp_path):
+    samples, cpu = request.config.rootpath / "tests/formats", Hardware(torch.device("cpu"))
+    folder = shutil.copytree(samples / "model-v2", tmp_path / "teacher")
+    assert reopening._reopened(SavedModel(folder), cpu)
+    shutil.copy(samples / "model-v2-adapted.json", folder / "deadpan.json")
+    assert reopening._reopened(SavedModel(folder), cpu) is None

@@ -10,7 +10,7 @@ from deadpan.data.tasks import Split, Task
 from deadpan.model.calibration import evened
 from deadpan.model.saved import SavedModel
 from deadpan.text.tokens import Tokens
-from deadpan.training.encoders.anatomy import is_bert_like
+from deadpan.training.encoders.anatomy import has_fast_path
 from deadpan.training.encoders.hub import load_pretrained
 from deadpan.training.encoders.packed import PackedEncoder
 from deadpan.training.hardware import Hardware
@@ -32,10 +32,11 @@ def target_logits(model: SavedModel, hardware: Hardware) -> Callable[[Sequence[T
 
 
 def _reopened(model: SavedModel, hardware: Hardware) -> Network | None:
-    if not (model.folder / "config.json").exists():
+    # Only the graph's path applies what `adapt` learnt.
+    if model.head().correction or not (model.folder / "config.json").exists():
         return None
     pretrained = load_pretrained(AutoModel, str(model.folder), None, model.manifest.max_length)
-    if not is_bert_like(pretrained.model.config):
+    if not has_fast_path(pretrained.model.config):
         return None
     saved = load_file(model.folder / "heads.safetensors")
     heads = HeadSettings(head="shared-private" if "shared.weight" in saved else "linear")
