@@ -10,6 +10,7 @@ import pytest
 import deadpan
 from deadpan import DeadpanError, Detector
 from deadpan.model.runtime import Runtime
+from deadpan.model.saved import SavedModel
 
 SAMPLES = Path(__file__).parent
 
@@ -19,9 +20,13 @@ def samples(tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(SAMPLES, tmp_path / "samples"))
 
 
+def predictions(model):
+    lines = (SAMPLES / f"{model}-predictions.jsonl").read_text(encoding="utf-8").splitlines()
+    return [json.loads(line) for line in lines]
+
+
 def test_a_version_1_model_reads_and_scores_texts_as_it_did(monkeypatch):
-    lines = (SAMPLES / "model-v1-predictions.jsonl").read_text(encoding="utf-8").splitlines()
-    expected = [json.loads(line) for line in lines]
+    expected = predictions("model-v1")
     detector, ids, logits = Detector.load(SAMPLES / "model-v1"), [], Runtime.run
     monkeypatch.setattr(
         Runtime,
@@ -36,9 +41,22 @@ def test_a_version_1_model_reads_and_scores_texts_as_it_did(monkeypatch):
     ]
 
 
-def test_a_version_1_config_resumes_a_version_1_checkpoint(samples, caplog):
+def test_a_version_2_model_reads_and_scores_replies_as_it_did_also_once_adapted(samples):
+    expected = predictions("model-v2")
+    replies = [(each["text"], each["context"]) for each in expected]
+    assert [list(SavedModel(Path("model-v2")).read(*each).ids) for each in replies] == [
+        each["ids"] for each in expected
+    ]
+    for kind in ("score", "adapted"):
+        found = Detector.load("model-v2").predict(*zip(*replies, strict=True))
+        assert [each.score for each in found] == pytest.approx([each[kind] for each in expected], abs=0.02)
+        shutil.copy("model-v2-adapted.json", "model-v2/deadpan.json")  # `adapt` changes no other file
+
+
+@pytest.mark.parametrize("run", ["run-v1", "run-v2"])
+def test_a_version_1_config_resumes_a_stopped_run(samples, caplog, run):
     caplog.set_level(logging.INFO)
-    Path("run-v1").rename("resumed.partial")
+    Path(run).rename("resumed.partial")
     resumed = deadpan.train(out="resumed", config="config-v1.toml", resume=True, quantise=False)
     assert "Resuming train after step 2" in caplog.text
     unbroken = deadpan.train(out="unbroken", config="config-v1.toml", quantise=False)
