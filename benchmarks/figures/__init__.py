@@ -6,10 +6,10 @@ A page marks a table's place with `<!-- figures: NAME -->` and `<!-- end -->`.
 import re
 from pathlib import Path
 
-from benchmarks.figures import accuracy, built_in, shares, speed, studies
+from benchmarks.figures import accuracy, built_in, shares, speed, studies, texts
 
 PAGES = [Path("README.md"), *sorted(Path("docs").rglob("*.md"))]
-TABLES = accuracy.TABLES | built_in.TABLES | shares.TABLES | speed.TABLES | studies.TABLES
+TABLES = accuracy.TABLES | built_in.TABLES | shares.TABLES | speed.TABLES | studies.TABLES | texts.TABLES
 _PLACE = re.compile(r"(<!-- figures: (\S+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 
