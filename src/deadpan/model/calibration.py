@@ -26,7 +26,7 @@ class Calibration(BaseModel):
         return softmax(self.scaled(logits))
 
     def scaled(self, logits: Floats) -> Floats:
-        return self.scale * logits.astype(np.float64) + np.array(self.bias)
+        return np.asarray(self.scale * logits.astype(np.float64) + self.bias)
 
     def logits(self, probabilities: Floats) -> Floats:
         """The way back, up to a shift that softmax ignores."""

@@ -32,7 +32,8 @@ def run_cell(cell: Cell, folder: StudyFolder) -> None:
             outcome = _test_scores(training) if cell.tested else {}
         except Diverged as error:
             outcome = {"failure": error.where}
-        made, labels = training.provenance | {"late_defaults": late_defaults()}, training.data.tasks[0].labels
+        made, labels = training.provenance, training.data.tasks[0].labels
+        made["late_defaults"] = late_defaults()
         made["config"] = {
             name: each for name, each in made["config"].items() if name not in HARDWARE_SETTINGS
         }
