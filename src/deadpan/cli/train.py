@@ -17,6 +17,10 @@ class _Train(NamedTuple):
     test: Annotated[
         str | None, Option(metavar="DATA", help="Kept out of training, and scored at the end.")
     ] = None
+    start_from: Annotated[
+        str | None,
+        Option(metavar="DIR", help="Build on a detector: built-in, a model folder or hf://owner/name."),
+    ] = None
     method: Annotated[str | None, Option(metavar="NAME", help=_METHODS)] = None
     preset: Annotated[
         str | None, Option(metavar="NAME", help="A paper's settings; see `deadpan presets`.")

@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from deadpan.data.cleaning import Cleaner, choose_normaliser
 from deadpan.data.datasets import Dataset, Example, ReadOptions, load_dataset, load_excluded, stream_texts
 from deadpan.data.labels import LabelSet, find_labels, label_key, match_labels, polarity
+from deadpan.data.options import Trained
 from deadpan.data.settings import DataSettings, StudentData
 from deadpan.data.specs import CorpusSpec, FileSpec, FrameSpec, parse_spec
 from deadpan.data.splits import hold_out
@@ -22,13 +23,16 @@ log = logging.getLogger(__name__)
 FEWEST_ROWS = 10
 
 
-def prepare(settings: DataSettings, teachers_labels: LabelSet | None = None) -> TrainingData:
+def prepare(
+    settings: DataSettings, teachers_labels: LabelSet | None = None, *, start: Trained | None = None
+) -> TrainingData:
     """A text stays in the first of test, dev, the targets, the sources and the unlabelled sets that has it.
 
     Auxiliary tasks lose only the texts of test and dev, since they teach other labels.
-    The texts of `exclude` stay out of everything but test.
+    The texts of `exclude` stay out of everything but test. If `start` reads context, a file's is looked for.
     """
-    raw = _read(settings, for_student=teachers_labels is not None)
+    options = settings.options.for_model(start) if start and start.reads_context else settings.options
+    raw = _read(settings, options, for_student=teachers_labels is not None)
     normaliser = choose_normaliser(
         settings.normaliser, [*raw.targets, *raw.devs, *raw.sources, *raw.unlabelled]
     )
@@ -71,9 +75,9 @@ class _RawSets:
     unlabelled: list[Dataset]
 
 
-def _read(settings: DataSettings, *, for_student: bool) -> _RawSets:
+def _read(settings: DataSettings, options: ReadOptions, *, for_student: bool) -> _RawSets:
     # The first set must have the named columns, and the others use them where present.
-    first, options = settings.data[0], settings.options
+    first = settings.data[0]
     where_present = replace(options, columns_required=False)
     like_target = where_present if for_student else _with_column(first, options)
     targets = [load_dataset(spec, options if spec == first else where_present) for spec in settings.data]

@@ -94,10 +94,11 @@ class TrainingData:
     languages: tuple[Language, ...]
     held_out_keys: frozenset[str]  # of dev, test and the excluded texts
     context_column: str | None = None
+    keeps_context: bool = False  # from the detector that the run starts from, even if these rows have none
 
     @property
     def has_context(self) -> bool:
-        return any(task.train.has_context for task in self.tasks)
+        return self.keeps_context or any(task.train.has_context for task in self.tasks)
 
     @property
     def fingerprints(self) -> dict[str, str]:

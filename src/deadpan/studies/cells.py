@@ -18,9 +18,11 @@ from deadpan.atomic import whole_file
 from deadpan.data.specs import CorpusSpec, FileSpec, parse_spec
 from deadpan.errors import DeadpanError, refuse_newer
 from deadpan.evaluation.metrics import Answers
+from deadpan.model.saved import BUILT_IN
 from deadpan.training import plan
 from deadpan.training.encoders import hub
 from deadpan.training.resolve import Facts, training_request, training_settings
+from deadpan.training.start import BUILT_IN_NAME
 
 FORMAT_VERSION = 1
 _DATA_SETTINGS = ("data", "source", "aux", "dev", "test", "exclude")
@@ -93,9 +95,11 @@ def _flat(settings: Mapping[str, Any], prefix: str = "") -> dict[str, str]:
 def _identity(settings: Mapping[str, Any]) -> dict[str, Any]:
     identity = {name: each for name, each in settings.items() if name not in HARDWARE_SETTINGS}
     for name, each in identity.items():
+        if (name, each) == ("start_from", BUILT_IN_NAME):
+            each = BUILT_IN  # a later release may ship another
         if name in _DATA_SETTINGS:
             identity[name] = [_content(spec) for spec in np.atleast_1d(each).tolist()]
-        elif name in ("encoder", "word_vectors") and (path := Path(each)).exists():
+        elif name in ("encoder", "start_from", "word_vectors") and (path := Path(each)).exists():
             identity[name] = [_digest(file) for file in sorted([path, *path.glob("*")]) if file.is_file()]
         elif name == "pretrain":
             identity[name] = _identity(each)

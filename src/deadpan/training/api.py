@@ -20,6 +20,7 @@ def train(
     aux: Data | Sequence[Data] | None = None,
     method: str | None = None,
     encoder: Location | None = None,
+    start_from: Location | None = None,
     dev: Data | None = None,
     config: Location | None = None,
     preset: str | None = None,
@@ -32,6 +33,7 @@ def train(
     `settings` are those of docs/reference/settings.md. Arguments win over `config`, and that over `preset`.
     """
     given = {"data": data, "source": source, "aux": aux, "method": method, "encoder": encoder, "dev": dev}
+    given["start_from"] = start_from
     with needs_extra("train"):
         from deadpan.training.run import run
     with lending():

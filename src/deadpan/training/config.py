@@ -24,16 +24,20 @@ Kind = TypeVar("Kind", bound=Group)
 
 @dataclass(frozen=True)
 class Given:
-    """`stopped` are the settings of the run that this one resumes, which outrank today's defaults."""
+    """`stopped` are the settings of the run that this one resumes, which outrank today's defaults.
+
+    `inherited` are those of the detector that it starts from, which outrank only the defaults.
+    """
 
     values: Mapping[str, Any]
     stopped: Mapping[str, Any] = field(default_factory=dict)
+    inherited: Mapping[str, Any] = field(default_factory=dict)
 
     def get(self, name: str, default: Any = None) -> Any:
-        return merged(self.stopped, self.values).get(name, default)
+        return merged(self.inherited, self.stopped, self.values).get(name, default)
 
     def group(self, kind: type[Kind], **defaults: Any) -> Kind:
-        return kind.model_validate(defaults | merged(self.stopped, self.values))
+        return kind.model_validate(defaults | merged(self.inherited, self.stopped, self.values))
 
 
 def checked(settings: Mapping[str, Any], groups: Sequence[type[BaseModel]], prefix: str = "") -> Given:

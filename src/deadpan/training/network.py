@@ -32,9 +32,11 @@ class SharedPrivateHead(nn.Module):
         super().__init__()
         self.private = nn.Linear(size, size)
         self.classifier = Classifier(2 * size, size, classes, dropout)
+        self.shortcut: nn.Linear | None = None
 
     def forward(self, z: Tensor, u: Tensor) -> Tensor:
-        return self.classifier(torch.cat([self.private(z).tanh(), u], dim=-1))
+        logits = self.classifier(torch.cat([self.private(z).tanh(), u], dim=-1))
+        return logits if self.shortcut is None else logits + self.shortcut(z)
 
 
 class LinearHead(nn.Module):
@@ -74,6 +76,12 @@ class Network(nn.Module):
             alike = task.labels == labels or (task.labels.has_positive and labels.has_positive)
             if task.role == "source" and alike:
                 self.heads[index] = self.heads[0]
+
+    def add_shortcut(self, task: int) -> None:
+        """A linear path from `z` to the logits, which is the form of what `adapt` learns."""
+        head = self.heads[task]
+        assert isinstance(head, SharedPrivateHead)
+        head.shortcut = nn.Linear(self.encoder.size, head.classifier.output.out_features)
 
     def encode(self, texts: Sequence[Tokens]) -> Tensor:
         """`z`: (texts, size). Only the encoder runs in low precision, so look-ahead steps are exact."""

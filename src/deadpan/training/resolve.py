@@ -18,6 +18,7 @@ from deadpan.training.settings import (
     Selection,
     Stages,
 )
+from deadpan.training.start import Start
 
 SHARED_GROUPS = (
     EncoderSettings,
@@ -63,6 +64,7 @@ class Request:
     method: Method
     data: DataSettings
     left_out: tuple[str, ...] = ()
+    start: Start | None = None
 
     def encoder(self, arabic_share: float, max_length: int | None = None) -> EncoderSettings:
         usual = self.method.usual_encoder(arabic_share)
@@ -109,7 +111,9 @@ def training_request(given: Given) -> Request:
     unused = unused_by(name)
     used = replace(given, values={key: value for key, value in given.values.items() if key not in unused})
     left_out = tuple(key for key, value in given.values.items() if key in unused and value)
-    return Request(used, used.group(kind, name=name), used.group(DataSettings), left_out)
+    start = Start(detector) if (detector := used.get("start_from")) else None
+    used = start.under(used) if start else used
+    return Request(used, used.group(kind, name=name), used.group(DataSettings), left_out, start)
 
 
 def unused_by(method: str) -> set[str]:

@@ -15,6 +15,7 @@ from deadpan.data.datasets import Dataset
 from deadpan.data.preparation import prepare
 from deadpan.data.tasks import Split, Task, TrainingData
 from deadpan.errors import DeadpanError
+from deadpan.model.card import base_model
 from deadpan.text.inputs import Input
 from deadpan.training.checkpoint import Progress
 from deadpan.training.config import Given
@@ -23,6 +24,7 @@ from deadpan.training.export.folder import check_exportable, write_model
 from deadpan.training.fitting import OnDev, calibrate_on_dev, training_job
 from deadpan.training.hardware import Hardware
 from deadpan.training.loop import Trainer
+from deadpan.training.methods.base import encoder_of
 from deadpan.training.network import Network
 from deadpan.training.plan import Step, make_plan
 from deadpan.training.pretrain import pretrain_on, pretraining_stage
@@ -45,7 +47,9 @@ def run(settings: dict[str, Any], out: Path, *, resume: bool, overwrite: bool) -
 
 
 def read_data(request: Request) -> TrainingData:
-    data = prepare(request.data)
+    start = request.start
+    data = prepare(request.data, start=start.manifest if start else None)
+    data = start.extend(data, keep_context=request.data.context) if start else data
     for task in data.tasks:
         # Single words may well settle an auxiliary label, such as a dialect, and no score rests on it.
         if task.role != "auxiliary":
@@ -67,7 +71,7 @@ class Training:
         """`hashes` are of anything else that a resumed run must share with the stopped one."""
         self.data, self.hardware, self.workspace = data, hardware, workspace
         self._method, self._seed = request.method, request.data.seed
-        self._start = request.encoder(data.arabic_share)
+        self._start, self._encoder_settings = request.start, request.encoder(data.arabic_share)
 
         encoder = self._new_encoder(data)
         facts = Facts(data.arabic_share, encoder.size, encoder.tokenizer.max_length)
@@ -137,6 +141,7 @@ class Training:
         return {
             "deadpan": version("deadpan"),
             "encoder_revision": encoder.revision,
+            **({"base_model": base_model(self._start.manifest)} if self._start else {}),
             "config": config,
             "facts": facts._asdict(),
             "data_sha256": contents,
@@ -150,13 +155,16 @@ class Training:
         if not hardware.from_leader(adapted.exists):
             workspace = Workspace(adapted, resume=True, overwrite=False)
             pretrain_on(given, hardware, workspace, self.data.held_out_keys)
-        self._start = self._start.model_copy(update={"encoder": str(adapted), "revision": None})
+        changes = {"encoder": str(adapted), "revision": None}
+        self._encoder_settings = self._encoder_settings.model_copy(update=changes)
         self.network = self._new_network(self._new_encoder(self.data))
 
     def _calibrate(self, index: int) -> OnDev:
         task = self.data.tasks[index]
         lone = self.logits([*map(Input.alone, task.dev.inputs)], index) if task.dev.has_context else None
-        return calibrate_on_dev(self.logits(task.dev.inputs, index), task, self.settings.selection, lone)
+        on_dev = calibrate_on_dev(self.logits(task.dev.inputs, index), task, self.settings.selection, lone)
+        keeps_context = self.data.keeps_context and task.role == "target"
+        return self._start.for_replies(on_dev, task) if self._start and keeps_context else on_dev
 
     def _refit(self, stop: int) -> None:
         """Start again on train + dev, and follow the same schedule as far as dev chose."""
@@ -168,11 +176,16 @@ class Training:
 
     def _new_encoder(self, data: TrainingData) -> Encoder:
         torch.manual_seed(self._seed)
-        return self._method.build_encoder(self._start, data, self.workspace.path)
+        settings, workspace = self._encoder_settings, self.workspace.path
+        if self._start:
+            return encoder_of(self._start.pretrained(settings.max_length), settings, workspace)
+        return self._method.build_encoder(settings, data, workspace)
 
     def _new_network(self, encoder: Encoder) -> Network:
         heads = self.settings.heads
         network = Network(encoder, self.data.tasks, heads, self.hardware)
+        if self._start:
+            self._start.give_heads(network, self.data.tasks)
         if heads.tie_heads or self._method.ties_heads:
             network.tie_heads(self.data.tasks)
         return network.to(self.hardware.device)

@@ -11,6 +11,7 @@ from deadpan.evaluation.calibrate import ThresholdMetric
 class Stages(Group):
     """What comes before and after the method's own training."""
 
+    start_from: Name | None = None
     pretrain: dict[str, Any] | None = None
     refit: bool = False
 

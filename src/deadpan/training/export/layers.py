@@ -43,9 +43,9 @@ class LayerWriter:
         assert isinstance(head, SharedPrivateHead)
         assert shared is not None
         features = add("Tanh", self.linear(z, head.private, shared))  # [v, u]
-        return self._output(
-            add("Relu", self.linear(features, head.classifier.hidden)), head.classifier.output
-        )
+        hidden = add("Relu", self.linear(features, head.classifier.hidden))
+        logits = self._output(hidden, head.classifier.output)
+        return logits if head.shortcut is None else self.add(logits, self._output(z, head.shortcut))
 
     def look_up(self, tables: Embeddings) -> Iterator[str]:
         add, constant = self._add, self._graph.constant

@@ -73,18 +73,21 @@ class Method(Group):
         return load_pretrained(AutoModel, str(settings.encoder), settings.revision, settings.max_length)
 
     def build_encoder(self, settings: EncoderSettings, data: TrainingData, workspace: Path) -> Encoder:
-        pretrained = self.pretrained(settings, data)
-        if untrained := sorted(name for name in pretrained.new_weights if not name.startswith("pooler.")):
-            raise DeadpanError(f"{settings.encoder} has no weights for {untrained[0]}. Give a whole encoder.")
-        kind = PackedEncoder if has_fast_path(pretrained.model.config) else TransformerEncoder
-        encoder = kind(pretrained, pooling=settings.pooling)
-        if settings.freeze_layers:
-            encoder.freeze(settings.freeze_layers, Path(settings.cache or workspace / "cache"))
-        if settings.adapters:
-            encoder.adapt(settings.adapters)
-        if settings.checkpointing:
-            encoder.recompute_activations()
-        return encoder
+        return encoder_of(self.pretrained(settings, data), settings, workspace)
+
+
+def encoder_of(pretrained: Pretrained, settings: EncoderSettings, workspace: Path) -> Encoder:
+    if untrained := sorted(name for name in pretrained.new_weights if not name.startswith("pooler.")):
+        raise DeadpanError(f"{settings.encoder} has no weights for {untrained[0]}. Give a whole encoder.")
+    kind = PackedEncoder if has_fast_path(pretrained.model.config) else TransformerEncoder
+    encoder = kind(pretrained, pooling=settings.pooling)
+    if settings.freeze_layers:
+        encoder.freeze(settings.freeze_layers, Path(settings.cache or workspace / "cache"))
+    if settings.adapters:
+        encoder.adapt(settings.adapters)
+    if settings.checkpointing:
+        encoder.recompute_activations()
+    return encoder
 
 
 def summed_task_losses(network: Network, batch: Batch, z: Tensor) -> list[Tensor]:

@@ -20,7 +20,12 @@ from deadpan.training.settings import EncoderSettings
 class Baseline(Single):
     vocabulary_size: PositiveInt = 22_000
 
-    ignores = (*Single.ignores, "pretrain", *EncoderSettings.model_fields.keys() - {"max_length"})
+    ignores = (
+        *Single.ignores,
+        "start_from",
+        "pretrain",
+        *EncoderSettings.model_fields.keys() - {"max_length"},
+    )
     defaults = {"head": "linear", "dropout": 0.5, "epochs": 10}
     encoders = (None, None)
 
