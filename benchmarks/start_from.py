@@ -80,7 +80,10 @@ def main() -> None:
     with TemporaryDirectory() as name:
         twin, out = Path(name, "twin"), Path(name, "model")
         encoder = save_public_twin(start, twin)
-        alike = {"normaliser": start.manifest.normaliser.model_dump(), "max_length": start.manifest.max_length}
+        alike = {
+            "normaliser": start.manifest.normaliser.model_dump(),
+            "max_length": start.manifest.max_length,
+        }
         systems = {
             system: tuned(out, given.seeds, given.rates, max_steps=given.max_steps, **settings)
             for system, settings in {
@@ -101,7 +104,9 @@ def main() -> None:
     }
     print(json.dumps(figures, indent=2))
     if not given.max_steps:
-        write_result("start-from", shlex.join(["python", "-m", "benchmarks.start_from", *sys.argv[1:]]), figures)
+        write_result(
+            "start-from", shlex.join(["python", "-m", "benchmarks.start_from", *sys.argv[1:]]), figures
+        )
 
 
 if __name__ == "__main__":

@@ -1,4 +1,5 @@
 import re
+from pathlib import Path
 
 import pytest
 
@@ -26,6 +27,23 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.+)", read(target), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]
+
+
+def test_the_python_guide_runs(model, tmp_path, monkeypatch):
+    """With a tiny detector as the built-in one, and the guide's own model as the Hub's."""
+    blocks = re.findall(r"```python\n(.*?)```", read(Path("docs/guides/python.md")), re.DOTALL)
+    (tmp_path / "examples").symlink_to(Path("examples").absolute())
+    monkeypatch.chdir(tmp_path)
+    for module in "model.detector", "training.start":
+        monkeypatch.setattr(f"deadpan.{module}.BUILT_IN", model)
+    monkeypatch.setattr("deadpan.model.hub._download", lambda *_: tmp_path / "model")
+
+    exec("\n".join(blocks), names := {})
+
+    assert len(names["predictions"]) == names["overall"].n == 200
+    assert (names["after"].n, names["overall"].labelled) == (50, 60)
+    assert min(names["areas"]) > 0
+    assert names["shared"].predict("fine") == names["trained"].predict("fine")
 
 
 def test_every_setting_is_documented():

@@ -87,7 +87,9 @@ class SarcasmClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         frame = Frame(("text", "label"), len(rows), lambda: rows)
         detector = carried(lambda out: self._learn(frame, out))
         if len(detector.labels) < len(classes):
-            raise DeadpanError(f"Only the classes {detector.labels} have names and texts of their own. Mend y.")
+            raise DeadpanError(
+                f"Only the classes {detector.labels} have names and texts of their own. Mend y."
+            )
 
         self.detector_, self.classes_, self.class_prior_ = detector, classes, counts / len(y)
         self.positive_label_ = None if positive is None else classes[positive]
