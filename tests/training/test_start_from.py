@@ -13,6 +13,7 @@ from deadpan.model.detector import model_of
 from deadpan.model.manifest import Manifest
 from deadpan.model.saved import SavedModel
 from deadpan.text.inputs import Input
+from deadpan.training.export.int8 import WEIGHT_LIMIT
 from deadpan.training.reopening import SavedWeights
 from tests import tiny
 from tests.conversations import conversations, write_conversations
@@ -94,6 +95,16 @@ def test_a_compact_folder_is_rebuilt(family, settings, train, restart, tmp_path)
     made, start = Manifest.read(restarted), Manifest.read(tmp_path / "model")
     assert (made.normaliser, made.pooling, made.max_length) == (start.normaliser, settings["pooling"], 40)
     assert leads(restart(restarted, "again")) == pytest.approx(leads(restarted), abs=1e-4)
+
+
+def test_a_change_of_under_half_a_level_survives_the_next_rounding():
+    start, lots = model_of(None), np.random.default_rng(0)
+    layer = SavedWeights(start.folder, start.manifest).pretrained(16).model.encoder.layer[0]
+    weight = layer.attention.output.dense.weight.numpy(force=True)
+    level = np.abs(weight).max(axis=1, keepdims=True) / WEIGHT_LIMIT
+    change = 0.1 * lots.choice([-1, 1], weight.shape)
+    kept = np.round(weight / level + change) - np.round(weight / level)
+    assert np.mean(kept / change) == pytest.approx(1, abs=0.1)
 
 
 def test_products_that_export_left_exact_are_rebuilt_too(train, restart, tmp_path, monkeypatch):

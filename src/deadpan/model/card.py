@@ -20,7 +20,7 @@ detector = Detector.load("hf://OWNER/NAME")  # or this folder's path
 detector.predict(["Oh great, another Monday"])
 ```
 
-To publish the folder, run `hf upload OWNER/NAME FOLDER`.
+To publish the folder, run `hf upload OWNER/NAME FOLDER --exclude "logs/*"`.
 
 ## Limits
 

@@ -1,5 +1,6 @@
 """Torch weights from a compact folder, which holds only an int8 graph: `export`, undone."""
 
+import zlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -122,14 +123,14 @@ class CompactModel:
         table, first, _ = self._nodes["Slice"][0].input
         positions = arrays[table][arrays[first][0] :]
         segments = arrays.get("encoder.model.embeddings.token_type_embeddings.weight", 0 * positions[:1])
-        return arrays[rounded.input[0]] * arrays[scales.input[0]], positions, segments
+        return _unrounded(arrays[rounded.input[0]]) * arrays[scales.input[0]], positions, segments
 
     def _in_order(self, nodes: list[NodeProto]) -> Iterator[Product]:
         """The matrix products, whether they are int8 or were left exact."""
         exact = {product.output: product for product in find_products(Graph(nodes, self._arrays))}
         for output in (node.output[0] for node in nodes):
             if f"{output}.scale" in self._arrays:
-                weight = self._arrays[f"{output}.weight"] * self._arrays[f"{output}.scale"]
+                weight = _unrounded(self._arrays[f"{output}.weight"]) * self._arrays[f"{output}.scale"]
                 if (outliers := self._arrays.get(f"{output}.outliers")) is not None:
                     weight[outliers] = self._arrays[f"{output}.outlier_weight"]
                 yield Product("", output, weight, self._arrays[f"{output}.bias"])
@@ -150,6 +151,16 @@ def _array(tensor: onnx.TensorProto, folder: Path) -> np.ndarray:
     kind, count = helper.tensor_dtype_to_np_dtype(tensor.data_type), int(np.prod(tensor.dims))
     flat = np.fromfile(folder / Path(place["location"]).name, kind, count, offset=int(place["offset"]))
     return flat.reshape(tensor.dims)
+
+
+def _unrounded(levels: np.ndarray) -> Floats:
+    """Each somewhere in the range that rounds to it, and the same place every time.
+
+    Training moves most weights by under half a level. From the level itself, the next export would round
+    them back, and so undo what was learnt.
+    """
+    lots = np.random.default_rng(zlib.crc32(levels.tobytes()))
+    return np.asarray(levels + lots.random(levels.shape, np.float32) - 0.5)
 
 
 def _parts(product: Product, count: int) -> list[Sequence[Floats]]:
