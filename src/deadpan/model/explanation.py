@@ -104,6 +104,9 @@ def _part_read(model: SavedModel, text: str) -> str:
     whole = model.read(text)
     if not isinstance(whole, Tokens):
         return ""
+    if whole.passages:
+        unexplained = find_words(text)[MAX_EXPLAINED_WORDS:]
+        return text[: unexplained[0].start] if unexplained else text
     if not whole.truncated:
         return text
 

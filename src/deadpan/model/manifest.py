@@ -57,6 +57,7 @@ class Manifest(_Record):
     inputs: tuple[InputName, ...] = (IDS,)
     reads_context: bool = False
     context_column: str | None = None  # the one that it was trained with
+    passages_over: int | None = None  # tokens, past which a text is also read in passages
     pooling: str = "first"  # how the graphs make `z` of the tokens' states
     has_features: bool = False  # whether the graphs give the pooled `z` too, after the logits
     probe_texts: tuple[str, ...]

@@ -17,6 +17,7 @@ from deadpan.model.calibration import evened
 from deadpan.model.card import write_card
 from deadpan.model.contents import record_contents
 from deadpan.model.manifest import TOKENIZER_FILE, GraphFile, Head, Manifest
+from deadpan.model.passages import combined, readings
 from deadpan.model.prediction import Prediction
 from deadpan.model.runtime import Runtime, has_cuda
 from deadpan.text.inputs import Input, is_missing, turns_of
@@ -83,7 +84,10 @@ class SavedModel:
                 return f"the {part} has {size:,} characters, and the limit is {MAX_CHARACTERS:,}"
         # No more turns than tokens can be read.
         cleaned = Input(text, turns[-self.manifest.max_length :]).cleaned(self.manifest.normaliser)
-        return self.tokenizer(cleaned) if cleaned.text else self.manifest.normaliser.why_empty(text)
+        if not cleaned.text:
+            return self.manifest.normaliser.why_empty(text)
+        long = self.manifest.passages_over
+        return self.tokenizer.with_passages(cleaned, long) if long else self.tokenizer(cleaned)
 
     def logits(self, texts: Sequence[Tokens]) -> list[Floats]:
         """(texts, classes) for each head, before calibration."""
@@ -144,14 +148,18 @@ class SavedModel:
 
     def _run(self, texts: Sequence[Tokens], *, with_features: bool) -> tuple[list[Floats], Floats]:
         """Each head's logits, and the features or, failing those, the target's logits."""
-        heads, has_context = self.manifest.heads, [text.has_context for text in texts]
+        heads, (read, places) = self.manifest.heads, readings(texts)
         with_features &= self.manifest.has_features
-        outputs = self._runtime.run(texts, slice(len(heads) + with_features))
-        logits = [
-            evened(each, has_context, head.without_context)
+        outputs = self._runtime.run(read, slice(len(heads) + with_features))
+        target, *auxiliaries = (
+            evened(each, [text.has_context for text in read], head.without_context)
             for head, each in zip(heads, outputs, strict=False)
+        )
+        logits = [
+            combined(target, places),
+            *(x[: len(texts)] for x in auxiliaries),
         ]
-        return logits, outputs[-1 if with_features else 0]
+        return logits, outputs[-1 if with_features else 0][: len(texts)]
 
     def _as_tagged(self, prediction: Prediction, text: str) -> Prediction:
         if (tag := self.manifest.normaliser.tag_in(text)) is None:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import tokenizers
 
 from deadpan.text.inputs import Input
+from deadpan.text.passages import passages_of
 
 Ids = list[int]
 
@@ -18,6 +19,7 @@ class Tokens(NamedTuple):
     ids: Ids
     segments: list[int]  # each token's: 0 in the text, and 1 in its context
     truncated: bool = False
+    passages: tuple["Tokens", ...] = ()
 
     @property
     def has_context(self) -> bool:
@@ -58,6 +60,20 @@ class Tokenizer:
         elif input.context:
             truncated = True
         return Tokens(ids, [0] * length + [1] * (len(ids) - length), truncated)
+
+    def with_passages(self, input: Input, longer_than: int) -> Tokens:
+        """A text of more tokens than that is also read in passages, each without the context."""
+        whole = self(input)
+        if whole.segments.count(0) <= min(longer_than, self.max_length - 1):
+            return whole
+        texts, is_cut = passages_of(input.text)
+        if not (passages := tuple(self(Input(text)) for text in texts)):
+            return whole
+        # No passage reads the context, so what the whole left of it stays unread.
+        truncated = (
+            is_cut or any(each.truncated for each in passages) or bool(input.context and whole.truncated)
+        )
+        return whole._replace(passages=passages, truncated=truncated)
 
     def _encode(self, text: str) -> tokenizers.Encoding:
         # SentencePiece vocabularies also list the control strings as plain pieces, so break them apart.

@@ -91,3 +91,4 @@ class HardwareSettings(Group):
 class ExportSettings(Group):
     quantise: bool = True
     compact: bool = False
+    passages_over: PositiveInt | None = None

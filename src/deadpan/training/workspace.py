@@ -23,7 +23,8 @@ TEACHER_SCORES = "teachers.sqlite"
 _RUN_FILE, _RUN_VERSION = "run.json", 2
 # A run may resume with other values of these. They say how it computes, or where its hashed data lies.
 _FREE_SETTINGS = {"device", "precision", "accumulate", "checkpointing", "cache", "quantise", "patience"}
-_FREE_SETTINGS |= {"compact", "data", "source", "aux", "dev", "test", "exclude", "unlabelled", "teachers"}
+_FREE_SETTINGS |= {"compact", "passages_over", "base_rate", "false_alarms"}
+_FREE_SETTINGS |= {"data", "source", "aux", "dev", "test", "exclude", "unlabelled", "teachers"}
 
 
 class Workspace:

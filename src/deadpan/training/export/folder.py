@@ -120,6 +120,7 @@ def write_model(
         inputs=graph.inputs,
         reads_context=data.has_context,
         context_column=data.context_column,
+        passages_over=settings.passages_over if data.tasks[0].labels.has_positive else None,
         pooling=getattr(encoder, "pooling", "first"),
         has_features=True,
         probe_texts=probes,
