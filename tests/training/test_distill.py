@@ -17,6 +17,7 @@ from deadpan.data.settings import StudentData
 from deadpan.model.saved import SavedModel
 from deadpan.text.inputs import Input
 from deadpan.training import reopening
+from deadpan.training.distillation.states import likeness_loss, standardised
 from deadpan.training.distillation.teachers import Teachers
 from deadpan.training.distillation.vocabulary import choose_tokens, with_tokens
 from deadpan.training.hardware import Hardware
@@ -61,8 +62,8 @@ def test_a_pruned_compact_student_learns_its_teacher_from_unlabelled_texts(disti
 def test_a_stopped_distillation_asks_its_teachers_nothing_twice(distill, stop_at, monkeypatch):
     stop_at(1)
     assert distill().status == 130
-    asked, logits = [], SavedModel.logits
-    monkeypatch.setattr(SavedModel, "logits", lambda self, texts: asked.extend(texts) or logits(self, texts))
+    asked, read = [], SavedModel.read
+    monkeypatch.setattr(SavedModel, "read", lambda self, *given: asked.append(given) or read(self, *given))
     assert "unfinished run" in distill().err
     assert (distill("--resume").status, asked) == (0, [])
 
@@ -78,7 +79,7 @@ def test_a_text_goes_to_the_teacher_of_its_language_with_the_threshold_at_a_half
 
     english = Detector.load(model)
     both = (margin(english, texts[2]) + margin(arabic, texts[2])) / 2
-    found = Teachers([str(model), str(tmp_path / "ar")], CPU).probabilities(
+    found, _ = Teachers([str(model), str(tmp_path / "ar")], CPU).answers(
         [*map(Input, texts)], tmp_path / "scores"
     )
     expected = [margin(english, texts[0]), margin(arabic, texts[1]), both]
@@ -178,3 +179,40 @@ def test_an_adapted_teacher_is_not_reopened_without_what_it_learnt(request, tmp_
     assert reopening._reopened(SavedModel(folder), cpu)
     shutil.copy(samples / "model-v2-adapted.json", folder / "deadpan.json")
     assert reopening._reopened(SavedModel(folder), cpu) is None
+
+
+def test_an_unlabelled_conversation_teaches_with_each_of_its_turns(tmp_path):
+    def write(name, rows):
+        (tmp_path / name).write_text("\n".join(map(json.dumps, rows)))
+        return tmp_path / name
+
+    replies = [{"text": text, "label": label, "context": text[::-1]} for text, label in tiny.posts(40)]
+    thread = write("thread.jsonl", [{"text": "third", "context": ["first", "second"]}])
+    settings = {"data": write("replies.jsonl", replies), "unlabelled": thread}
+    assert lessons(**settings, context_column="context")[1].train.inputs == [
+        Input("first"),
+        Input("second", ("first",)),
+        Input("third", ("first", "second")),
+    ]
+    assert lessons(**settings)[1].train.inputs == [Input("third")]
+
+
+def test_likeness_ignores_width_turning_and_scale_but_not_which_text_is_which():
+    states = torch.randn(12, 5, generator=torch.Generator().manual_seed(0))
+    states -= states.mean(dim=0)
+    turning = torch.linalg.qr(torch.randn(9, 5))[0].T
+    assert likeness_loss(3 * states @ turning + 1, states) == pytest.approx(0, abs=1e-9)
+    assert likeness_loss(states.roll(1, dims=0), states) > 0.5
+
+
+def test_a_student_that_matches_states_finds_the_same_texts_alike_as_its_teacher(distill, model, tmp_path):
+    def features(folder):
+        saved = SavedModel(folder)
+        return saved.features([*map(saved.read, UNSEEN)])
+
+    states, gaps = torch.from_numpy(standardised(features(model))), []
+    for weight in 0, 10:
+        settings = ["--set", f"state_weight={weight}", "--set", "quantise=false", "--overwrite"]
+        assert distill(*settings, steps=40).status == 0
+        gaps.append(likeness_loss(torch.from_numpy(features(tmp_path / "student")), states))
+    assert gaps[1] < 0.75 * gaps[0]

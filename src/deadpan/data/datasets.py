@@ -12,9 +12,18 @@ from deadpan.data.specs import CorpusSpec, FileSpec, FrameSpec, parse_spec
 from deadpan.errors import DeadpanError
 from deadpan.tables import Row, Table, cell_text
 from deadpan.tables.columns import find_column, find_label_column, find_text_column
-from deadpan.text.inputs import turns_of
+from deadpan.text.inputs import Input, turns_of
 
-__all__ = ["USUAL", "Dataset", "Example", "ReadOptions", "load_dataset", "load_excluded", "stream_texts"]
+__all__ = [
+    "USUAL",
+    "Dataset",
+    "Example",
+    "ReadOptions",
+    "load_dataset",
+    "load_excluded",
+    "stream_inputs",
+    "stream_texts",
+]
 
 log = logging.getLogger(__name__)
 
@@ -44,14 +53,23 @@ def load_excluded(spec: str, options: ReadOptions) -> Dataset:
 
 
 def stream_texts(spec: str, options: ReadOptions = USUAL) -> Iterator[str]:
-    """The texts that are not blank. A file needs no labels, and is never held in memory."""
+    return (each.text for each in stream_inputs(spec, replace(options, context=False)))
+
+
+def stream_inputs(spec: str, options: ReadOptions = USUAL) -> Iterator[Input]:
+    """Those whose text is not blank. A file needs no labels, and is never held in memory."""
     match parse_spec(spec):
         case FileSpec() | FrameSpec() as file:
             with file.open(replace(options, label_column=None).layout) as table:
                 column = find_text_column(table, _wanted(table, options.text_column, options))
-                yield from filter(str.strip, (_text(table, row, column) for row in table.rows))
+                context_of = contexts_of(table, column, options)
+                for row in table.rows:
+                    if (text := _text(table, row, column)).strip():
+                        yield Input(text, turns_of(context_of(row)) or ())
         case CorpusSpec(corpus, split, task):
-            yield from filter(str.strip, (example.text for example in corpus.read(split or "train", task)))
+            for example in corpus.read(split or "train", task):
+                if example.text.strip():
+                    yield example.input if options.context else Input(example.text)
 
 
 def _read_file(file: FileSpec | FrameSpec, options: ReadOptions) -> Iterator[Example]:

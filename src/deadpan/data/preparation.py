@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from deadpan.data.cleaning import Cleaner, choose_normaliser
-from deadpan.data.datasets import Dataset, Example, ReadOptions, load_dataset, load_excluded, stream_texts
+from deadpan.data.datasets import Dataset, Example, ReadOptions, load_dataset, load_excluded, stream_inputs
 from deadpan.data.labels import LabelSet, find_labels, label_key, match_labels, polarity
 from deadpan.data.options import Trained
 from deadpan.data.settings import DataSettings, StudentData
@@ -16,6 +16,7 @@ from deadpan.data.specs import CorpusSpec, FileSpec, FrameSpec, parse_spec
 from deadpan.data.splits import hold_out
 from deadpan.data.tasks import UNLABELLED, Split, Task, TrainingData
 from deadpan.errors import DeadpanError
+from deadpan.text.inputs import Input
 from deadpan.text.language import arabic_share, languages_of
 
 log = logging.getLogger(__name__)
@@ -86,7 +87,9 @@ def _read(settings: DataSettings, options: ReadOptions, *, for_student: bool) ->
     devs = [load_dataset(spec, like_target, default_split="dev") for spec in settings.dev]
     takes_own_dev = settings.dev_from_corpus and not devs
     own_devs = [_own_split(spec, options, "dev") if takes_own_dev else None for spec in settings.data]
-    unlabelled = _unlabelled(settings, where_present) if isinstance(settings, StudentData) else []
+    has_context = any(row.context for each in targets for row in each.examples)
+    like_replies = replace(where_present, seeks_context=has_context)
+    unlabelled = _unlabelled(settings, like_replies) if isinstance(settings, StudentData) else []
 
     untested = [*(settings.data[1:] if test else settings.data), *(each.name for each in unlabelled)]
     if settings.test_share and not test:
@@ -191,16 +194,16 @@ def _own_split(name: str, options: ReadOptions, split: str) -> Dataset | None:
 
 
 def _unlabelled(settings: StudentData, options: ReadOptions) -> list[Dataset]:
-    """A reservoir sample of each, so that a file of any size will do."""
+    """A reservoir sample of each, so that a file of any size will do. A context's turns are texts too."""
     datasets = []
     for spec in settings.unlabelled:
-        lots, kept = random.Random(settings.seed), list[str]()
-        for seen, text in enumerate(stream_texts(spec, options)):
+        lots, kept = random.Random(settings.seed), list[Input]()
+        for seen, turn in enumerate(turn for each in stream_inputs(spec, options) for turn in each.thread()):
             if seen < settings.most_unlabelled:
-                kept.append(text)
+                kept.append(turn)
             elif (place := lots.randrange(seen + 1)) < settings.most_unlabelled:
-                kept[place] = text
-        datasets.append(Dataset(spec, [Example(text, "") for text in kept]))
+                kept[place] = turn
+        datasets.append(Dataset(spec, [Example(text, "", context=context) for text, context in kept]))
     return datasets
 
 

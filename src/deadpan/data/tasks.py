@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from deadpan.arrays import Integers
+from deadpan.arrays import Floats, Integers
 from deadpan.data.datasets import Dataset
 from deadpan.data.labels import LabelSet, match_labels
 from deadpan.text.inputs import Input
@@ -27,6 +27,7 @@ class Split:
     inputs: list[Input] = field(default_factory=list)
     labels: list[Any] = field(default_factory=list)
     sizes: tuple[int, ...] = ()  # of the data sets that were pooled in it, in their order
+    states: Floats | None = None  # what each input looks like to the teachers
 
     @classmethod
     def of(cls, dataset: Dataset, labels: LabelSet, positive_label: str | None = None) -> "Split":

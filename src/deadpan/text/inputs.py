@@ -13,6 +13,10 @@ class Input(NamedTuple):
     def alone(self) -> "Input":
         return Input(self.text)
 
+    def thread(self) -> list["Input"]:
+        """Each turn of the conversation, with those before it."""
+        return [*(Input(turn, self.context[:at]) for at, turn in enumerate(self.context)), self]
+
     def cleaned(self, normalise: Callable[[str], str]) -> "Input":
         """A turn of which nothing is left, such as `[deleted]`, is no turn."""
         return Input(normalise(self.text), tuple(filter(None, map(normalise, self.context))))

@@ -18,6 +18,7 @@ class Part:
     texts: list[Tokens]
     labels: Tensor  # classes (texts,), or a teacher's probabilities (texts, classes)
     whole: int
+    states: Tensor | None = None  # the teachers': (texts, size)
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,7 @@ class Batch:
             # A run of rows. A stride could fall in step with the classes, which take turns.
             rows = torch.arange(len(part.texts)).tensor_split(pieces)[index].tolist()
             labels = part.labels.tensor_split(pieces)[index]
-            return replace(part, texts=[part.texts[row] for row in rows], labels=labels)
+            states = None if part.states is None else part.states.tensor_split(pieces)[index]
+            return replace(part, texts=[part.texts[row] for row in rows], labels=labels, states=states)
 
         return Batch([*map(cut, self.parts)])

@@ -91,9 +91,11 @@ def training_job(
     source_weights = {task.name: heads.source_weight for task in tasks if task.role == "source"}
 
     def part(step: Step, task: int) -> Part:
-        rows = step.rows[task]
-        labels = torch.tensor([tasks[task].train.labels[row] for row in rows], device=device)
-        return Part(task, tasks[task].name, [tokens[each] for each in inputs(step, task)], labels, len(rows))
+        rows, train = step.rows[task], tasks[task].train
+        labels = torch.tensor([train.labels[row] for row in rows], device=device)
+        states = None if train.states is None else torch.from_numpy(train.states[rows]).to(device)
+        texts = [tokens[each] for each in inputs(step, task)]
+        return Part(task, tasks[task].name, texts, labels, len(rows), states)
 
     def losses(step: int, piece: int, pieces: int) -> Iterator[Losses]:
         batch = Batch([part(plan[step], task) for task in plan[step].rows]).piece(piece, pieces)

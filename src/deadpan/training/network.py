@@ -98,10 +98,13 @@ class Network(nn.Module):
         return head(z, self.shared_features(z)) if isinstance(head, SharedPrivateHead) else head(z)
 
     @torch.no_grad()
-    def score(self, texts: Sequence[Tokens], task: int = 0, *, exact: bool = False) -> Tensor:
-        """A task's logits, without dropout. `exact` leaves out the low precision of training."""
+    def features(self, texts: Sequence[Tokens], *, exact: bool = False) -> Tensor:
+        """`z`, without dropout. `exact` leaves out the low precision of training."""
         self.eval()
         encode = self.encoder if exact else self.encode
         size = 64 if self.hardware.device.type == "cpu" else 512
-        pieces = [encode(texts[start : start + size]) for start in range(0, len(texts), size)]
-        return self.logits(task, torch.cat(pieces)).cpu()
+        return torch.cat([encode(texts[start : start + size]) for start in range(0, len(texts), size)])
+
+    @torch.no_grad()
+    def score(self, texts: Sequence[Tokens], task: int = 0, *, exact: bool = False) -> Tensor:
+        return self.logits(task, self.features(texts, exact=exact)).cpu()

@@ -84,17 +84,22 @@ def load_head(network: Network, task: int, weights: Mapping[str, Tensor]) -> Non
         network.shared.load_state_dict(part("shared."))
 
 
-def target_logits(model: SavedModel, hardware: Hardware) -> Callable[[Sequence[Tokens]], Floats]:
-    """From torch on a GPU, if the folder holds a fast-path encoder, and otherwise from the folder's graph."""
-    network = _reopened(model, hardware) if hardware.device.type == "cuda" else None
+def target_outputs(
+    model: SavedModel, hardware: Hardware
+) -> Callable[[Sequence[Tokens]], tuple[Floats, Floats]]:
+    """Logits and features, from the graph or, for a fast-path encoder on a GPU, from torch."""
+    network, head = _reopened(model, hardware) if hardware.device.type == "cuda" else None, model.head()
 
-    def logits(texts: Sequence[Tokens]) -> Floats:
-        if network is None or not texts:
-            return model.logits(texts)[0]
-        has_context = [text.has_context for text in texts]
-        return evened(network.score(texts).numpy(), has_context, model.head().without_context)
+    def outputs(texts: Sequence[Tokens]) -> tuple[Floats, Floats]:
+        if network is None or not texts or any(text.passages for text in texts):
+            logits, features = model.uncorrected(texts)
+        else:
+            z = network.features(texts)
+            raw, features = network.logits(0, z).numpy(force=True), z.numpy(force=True)
+            logits = evened(raw, [text.has_context for text in texts], head.without_context)
+        return head.correction.applied(logits, features) if head.correction else logits, features
 
-    return logits
+    return outputs
 
 
 def _reopened(model: SavedModel, hardware: Hardware) -> Network | None:

@@ -1,11 +1,12 @@
 """A student: a pre-trained encoder with fewer layers and tokens, under one head for all that it is shown."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Annotated, Any
 
-from pydantic import Field, PositiveInt
+import torch
+from pydantic import Field, NonNegativeFloat, PositiveInt
 from torch import nn
 from transformers import PreTrainedTokenizerFast
 
@@ -13,10 +14,14 @@ from deadpan.data.settings import Names
 from deadpan.data.tasks import TrainingData
 from deadpan.errors import DeadpanError
 from deadpan.text.tokens import Tokenizer
+from deadpan.training.batch import Batch
+from deadpan.training.distillation.states import likeness_loss
 from deadpan.training.distillation.vocabulary import choose_tokens, with_tokens
 from deadpan.training.encoders.anatomy import is_bert_like
 from deadpan.training.encoders.hub import Pretrained
-from deadpan.training.methods.base import Method
+from deadpan.training.loop import Losses
+from deadpan.training.methods.base import Method, task_terms
+from deadpan.training.network import Network
 from deadpan.training.settings import EncoderSettings
 
 log = logging.getLogger(__name__)
@@ -26,6 +31,7 @@ class Student(Method):
     name: str = Field(default="distillation", exclude=True)
     teachers: Names = ()
     label_weight: Annotated[float, Field(ge=0, le=1)] = 0.2
+    state_weight: NonNegativeFloat = 0.0
     layers: PositiveInt | None = None
     vocabulary: PositiveInt | None = None
 
@@ -34,6 +40,14 @@ class Student(Method):
         "sentence-transformers/all-MiniLM-L6-v2",
         "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
     )
+
+    def losses(self, network: Network, batch: Batch, progress: float) -> Iterator[Losses]:
+        z = network.encode(batch.texts)
+        terms = task_terms(network, batch, z)
+        if self.state_weight:
+            states = torch.cat([part.states for part in batch.parts if part.states is not None])
+            terms["(states)"] = self.state_weight * likeness_loss(z, states) * len(z) / batch.whole
+        yield Losses(terms)
 
     def pretrained(self, settings: EncoderSettings, data: TrainingData) -> Pretrained:
         pretrained = super().pretrained(settings, data)
