@@ -8,6 +8,7 @@ the work, and a stopped one goes on. Writes results/yardstick/LANGUAGE.json.
 
 import argparse
 import logging
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -27,40 +28,45 @@ from deadpan.text.normaliser import Normaliser
 
 FOLDER = Path("build/yardstick")
 FALSE_ALARMS, SEEDS = 0.1, 1
+POOLED = "+ written pairs"
 _NORMALISER = {"fold": False, "drop_links": True}
 _TRAINING = {"head": "linear", "max_length": 64, "max_steps": 600, "check_every": 600, "learning_rate": 1e-4}
 
 
 class Language(NamedTuple):
-    encoder: str
+    encoder: dict[str, Any]
     corpora: Sequence[str]
     left_out: Sequence[str]  # the first is never trained on
 
 
 LANGUAGES = {
     "english": Language(
-        "sentence-transformers/all-MiniLM-L6-v2",
+        {"encoder": "sentence-transformers/all-MiniLM-L6-v2"},
         ["isarcasmeval", "figlang-twitter@untagged", "figlang-reddit", "csc", "ghosh"],
         ["semeval18", "isarcasmeval", "figlang-twitter@untagged", "figlang-reddit", "csc"],
     ),
     "arabic": Language(
-        "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+        {"encoder": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"},
         ["arsarcasm-v2", "isarcasmeval-ar@rephrased", "saudi-irony@balanced"],
         ["idat", "arsarcasm-v2", "isarcasmeval-ar@rephrased", "saudi-irony@balanced"],
     ),
 }
 
 
-def mixtures(language: str) -> dict[str, list[str]]:
-    """What each adds to the corpora. Each is set against the one before it."""
-    ordinary, pairs = f"build/data/ordinary-{language}.csv", f"built-in/written-pairs-{language}.csv"
-    return {"corpora": [], "+ model-labelled posts": [ordinary], "+ written pairs": [ordinary, pairs]}
-
-
-def _data(language: str, left_out: str, extras: Sequence[str]) -> dict[str, Any]:
+def recipes(language: str, left_out: str) -> dict[str, dict[str, Any]]:
     corpora = [each for each in LANGUAGES[language].corpora if each != left_out]
-    test = f"{left_out}:train"
-    return {"data": [*corpora, *extras], "test": test, "normaliser": _NORMALISER, "split_seed": 0}
+    ordinary, pairs = f"build/data/ordinary-{language}.csv", f"built-in/written-pairs-{language}.csv"
+    # About as many rows a step as the pooled recipes have.
+    apart = {"data": [ordinary, pairs], "source": corpora, "batch_size": round(32 / (len(corpora) + 1))}
+    own = {
+        "corpora": {"data": corpora},
+        "+ model-labelled posts": {"data": [*corpora, ordinary]},
+        POOLED: {"data": [*corpora, ordinary, pairs]},
+        "a head for each corpus": apart | {"method": "mtl"},
+        "adversarial": apart | {"method": "ant", "tie_heads": True},
+    }
+    shared = {"test": f"{left_out}:train", "normaliser": _NORMALISER, "split_seed": 0}
+    return {name: settings | shared for name, settings in own.items()}
 
 
 def study(language: str) -> Study:
@@ -68,18 +74,14 @@ def study(language: str) -> Study:
     tables = []
     for corpus in left_out:
         systems = [
-            System(
-                name=name,
-                settings=_data(language, corpus, extras) | _TRAINING | {"encoder": encoder},
-                seeds=SEEDS,
-            )
-            for name, extras in mixtures(language).items()
+            System(name=name, settings=settings | _TRAINING | encoder, seeds=SEEDS)
+            for name, settings in recipes(language, corpus).items()
         ]
         tables.append(Table(title=corpus, systems=systems))
     return Study(title=language, tables=tables)
 
 
-def _draws(truth: np.ndarray, scores: np.ndarray) -> np.ndarray:
+def draws(truth: np.ndarray, scores: np.ndarray) -> np.ndarray:
     """(1 + resamples, 2): AUC and recall, on the rows as they are and on resamples that all systems share."""
     rows, found = len(truth), []
     for counts in [
@@ -92,36 +94,35 @@ def _draws(truth: np.ndarray, scores: np.ndarray) -> np.ndarray:
 
 
 def _tf_idf_draws(language: str, corpus: str) -> np.ndarray:
-    settings = _data(language, corpus, [*mixtures(language).values()][-1])
+    settings = recipes(language, corpus)[POOLED]
     strictest = Normaliser.model_validate(_NORMALISER | {"fold": True})  # the rows that a study scores
     rows = [row for row in load_dataset(settings["test"]).examples if strictest(row.text)]
     truth = np.array([row.label == "sarcastic" for row in rows])
-    return _draws(truth, tuned_tf_idf(settings).scores([row.text for row in rows]))
+    return draws(truth, tuned_tf_idf(settings).scores([row.text for row in rows]))
 
 
-def _summary(draws: np.ndarray) -> dict[str, Any]:
-    """`draws` is (seeds, 1 + resamples, 2)."""
-    estimates = {name: estimate(draws[..., at]) for at, name in enumerate(["auc", "recall"])}
+def summary(drawn: np.ndarray) -> dict[str, Any]:
+    """`drawn` is (seeds, 1 + resamples, 2)."""
+    estimates = {name: estimate(drawn[..., at]) for at, name in enumerate(["auc", "recall"])}
     return {name: np.round([each.value, *each.interval()], 4).tolist() for name, each in estimates.items()}
 
 
 def _figures(language: str, results: Mapping[str, Mapping[str, Sequence[Result]]]) -> dict[str, Any]:
     corpora = LANGUAGES[language].left_out
     # Each is (corpora, seeds, 1 + resamples, 2).
-    draws = {"tuned TF-IDF": np.array([[_tf_idf_draws(language, corpus)] * SEEDS for corpus in corpora])}
+    drawn = {"tuned TF-IDF": np.array([[_tf_idf_draws(language, corpus)] * SEEDS for corpus in corpora])}
     for name, runs in results.items():
         tests = [[each.test for each in runs[corpus]] for corpus in corpora]
-        draws[name] = np.array(
-            [[_draws(np.array(each.truth), each.by_row[:, 1]) for each in seeds] for seeds in tests]
+        drawn[name] = np.array(
+            [[draws(np.array(each.truth), each.by_row[:, 1]) for each in seeds] for seeds in tests]
         )
-    figures, before = {}, None
-    for name, each in draws.items():
+    figures = {}
+    for name, each in drawn.items():
         figures[name] = {
-            "mean": _summary(each.mean(axis=0)),
-            "gain": None if before is None else _summary((each - before).mean(axis=0)),
+            "mean": summary(each.mean(axis=0)),
+            "against_pooled": None if name == POOLED else summary((each - drawn[POOLED]).mean(axis=0)),
             "auc_by_corpus": dict(zip(corpora, each[:, :, 0, 0].mean(axis=1).round(4).tolist(), strict=True)),
         }
-        before = each
     return figures
 
 
@@ -136,11 +137,11 @@ def main() -> None:
         run_study(planned := study(language), folder)
         if given.train_only:
             continue
-        results: dict[str, Any] = {name: {} for name in mixtures(language)}
+        results: dict[str, Any] = defaultdict(dict)
         for table in planned.tables:
             for system in table.systems:
                 results[system.name][table.title] = runs = [*map(folder.result, system.seed_cells({}))]
-        figures = {"seeds": SEEDS, "trained_on": runs[0].hardware, "encoder": LANGUAGES[language].encoder}
+        figures = {"seeds": SEEDS, "trained_on": runs[0].hardware, **LANGUAGES[language].encoder}
         figures |= {"training": _TRAINING, "systems": _figures(language, results)}
         write_result(f"yardstick/{language}", f"python -m benchmarks.yardstick {language}", figures)
 
