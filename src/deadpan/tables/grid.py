@@ -39,11 +39,11 @@ def grid_table(
     has_title = first is not top[0]
 
     def rows() -> Iterator[Row]:
-        return (Row(line, _picked(cells, kept)) for line, cells in body())
+        return (Row(line, picked(cells, kept)) for line, cells in body())
 
     return Table(
         name,
-        tuple(str(cell or "") for cell in _picked(names, kept)) if header else _made_up_names(kept),
+        tuple(str(cell or "") for cell in picked(names, kept)) if header else _made_up_names(kept),
         rows(),
         reread=rows,
         total=survey.total,
@@ -55,11 +55,11 @@ def grid_table(
     )
 
 
-def _picked(cells: Sequence[object], kept: Sequence[int]) -> list[object]:
-    picked = [cells[index] if index < len(cells) else None for index in kept]
+def picked(cells: Sequence[object], kept: Sequence[int]) -> list[object]:
+    values = [cells[index] if index < len(cells) else None for index in kept]
     if isinstance(cells, StyledCells) and (styles := cells.styles):
-        return StyledCells(picked, {new: styles[old] for new, old in enumerate(kept) if old in styles})
-    return picked
+        return StyledCells(values, {new: styles[old] for new, old in enumerate(kept) if old in styles})
+    return values
 
 
 def _made_up_names(kept: Sequence[int]) -> tuple[str, ...]:
@@ -72,7 +72,7 @@ def _prose_columns(top: Sequence[Row], kept: Sequence[int]) -> tuple[int, ...]:
     def is_prose(cell: object) -> bool:
         return isinstance(cell, str) and sum(word.isalpha() for word in cell[:200].split()) > 1
 
-    columns = zip(*(_picked(row.cells, kept) for row in top), strict=True)
+    columns = zip(*(picked(row.cells, kept) for row in top), strict=True)
     return tuple(index for index, cells in enumerate(columns) if 2 * sum(map(is_prose, cells)) >= len(top))
 
 

@@ -11,7 +11,7 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from deadpan.model.detector import Detector
 from deadpan.serving.http.api import api_routes
-from deadpan.serving.http.files import FILES_WAITING, file_routes
+from deadpan.serving.http.files.routes import FILES_WAITING, file_routes
 from deadpan.serving.http.guard import ASSETS, Access, Guard
 from deadpan.serving.http.lane import Lane
 from deadpan.serving.http.metrics import Metrics

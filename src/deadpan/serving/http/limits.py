@@ -17,6 +17,7 @@ MAX_TEXTS = 10_000
 MAX_TURNS = 50_000  # in all of a request's contexts
 MAX_FILE_BYTES = 100_000_000
 MAX_FILE_ROWS = 1_000_000
+MAX_SAMPLE = 10_000  # rows to label on the page
 MAX_SILENT_SECONDS = 30
 
 # A string, or a mark of structure outside one. The closing quote is optional, which keeps the scan linear.

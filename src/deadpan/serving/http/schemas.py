@@ -6,7 +6,14 @@ from pydantic import BaseModel, ConfigDict, Field, ValidatorFunctionWrapHandler,
 
 from deadpan.model.prediction import Prediction
 from deadpan.model.saved import MAX_CHARACTERS
-from deadpan.serving.http.limits import MAX_BODY_BYTES, MAX_FILE_BYTES, MAX_FILE_ROWS, MAX_TEXTS, MAX_TURNS
+from deadpan.serving.http.limits import (
+    MAX_BODY_BYTES,
+    MAX_FILE_BYTES,
+    MAX_FILE_ROWS,
+    MAX_SAMPLE,
+    MAX_TEXTS,
+    MAX_TURNS,
+)
 from deadpan.tables.jsonl import MAX_NESTING
 
 
@@ -51,6 +58,7 @@ class Limits(BaseModel):
     json_nesting: int = MAX_NESTING
     file_bytes: int = MAX_FILE_BYTES
     file_rows: int = MAX_FILE_ROWS
+    sample_rows: int = MAX_SAMPLE
 
 
 class ModelResponse(BaseModel):

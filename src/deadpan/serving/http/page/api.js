@@ -1,54 +1,52 @@
 // Every call to the server. Paths are relative, so that the page works under a proxy's prefix.
 
-let authorization = {};
+import { call } from "./connection.js";
 
-export function useKey(key) {
-  authorization = { Authorization: `Bearer ${key}` };
-}
+// A large workbook may be read several times over for one answer.
+const SLOWEST_BYTES_A_MS = 20;
 
-async function call(path, { headers, ...options } = {}) {
-  for (;;) {
-    const response = await fetch(path, { ...options, headers: { ...authorization, ...headers } }).catch(() => {
-      const file = options.body instanceof FormData ? ", or the file has changed since you chose it" : "";
-      throw new Error(`The server does not answer${file}. Try again.`);
-    });
-    if (response.ok) return response;
-    const wait = response.status === 503 && Number(response.headers.get("Retry-After"));
-    if (!wait) {
-      const { detail = `The server answered ${response.status}.` } = await response.json().catch(() => ({}));
-      throw Object.assign(new Error(detail), { status: response.status });
-    }
-    await new Promise((resume) => setTimeout(resume, 1000 * wait));
-  }
-}
+const asJson = (response) => response.json();
+const asBlob = (response) => response.blob();
+const asLines = async (response) => (await response.text()).trimEnd().split("\n").map((line) => JSON.parse(line));
 
-async function post(path, body, signal) {
+function post(path, body, signal) {
   const headers = { "Content-Type": "application/json" };
-  return (await call(path, { method: "POST", headers, body: JSON.stringify(body), signal })).json();
+  return call(path, { method: "POST", headers, body: JSON.stringify(body), signal, read: asJson });
 }
 
-function upload(path, query, files, signal) {
+// A source is a `file`, and the `choices` that say how to read it.
+function upload(path, { file, choices }, { query, marks, labels, ...options }) {
   const body = new FormData();
-  for (const [field, file] of Object.entries(files)) body.append(field, file);
-  return call(`${path}?${new URLSearchParams(query)}`, { method: "POST", body, signal });
+  body.append("file", file);
+  if (marks) body.append("marks", new Blob([marks.map((mark) => JSON.stringify(mark)).join("\n")]));
+  if (labels) body.append("labels", new Blob([JSON.stringify(labels)]));
+  const given = Object.entries({ ...choices, ...query }).filter(([, value]) => value != null);
+  const extraPatience = file.size / SLOWEST_BYTES_A_MS;
+  return call(`${path}?${new URLSearchParams(given)}`, { method: "POST", body, extraPatience, ...options });
 }
 
-export const describeModel = async () => (await call("v1/model")).json();
-export const explain = (text, context) => post("v1/explain", { text, context });
+export const describeModel = () => call("v1/model", { read: asJson });
+export const explain = (text, context, signal) => post("v1/explain", { text, context }, signal);
 
 export async function predict(inputs, signal) {
   const body = { texts: inputs.map(({ text }) => text ?? null), contexts: inputs.map(({ context }) => context ?? null) };
   return (await post("v1/predict", body, signal)).predictions;
 }
 
-// An input has a `text` and maybe a `context`, or else the `error` of a row that no request could carry.
-export async function readFile(file, query, signal) {
-  const lines = (await (await upload("page/read", query, { file }, signal)).text()).trimEnd().split("\n");
-  const [outline, ...rows] = lines.map((line) => JSON.parse(line));
-  return { ...outline, inputs: rows.map((row) => (row instanceof Object ? row : { text: row })) };
+// An input has its row's `number`, and a `text` with maybe a `context`.
+// One that no request could carry has an `error` and an `excerpt` instead.
+export async function readFile(source, signal) {
+  const [outline, ...inputs] = await upload("page/read", source, { query: { numbered: true }, signal, read: asLines });
+  return { ...outline, inputs };
 }
 
-export async function writeFile(file, query, marks) {
-  const lines = new Blob([marks.map((mark) => JSON.stringify(mark)).join("\n")]);
-  return (await upload("page/write", query, { file, marks: lines })).blob();
-}
+export const writeMarked = (source, format, marks) =>
+  upload("page/write", source, { query: { format }, marks, read: asBlob });
+
+export const drawSample = (source, query, signal) => upload("page/sample", source, { query, signal, read: asJson });
+
+export const writeLabels = (source, format, labels) =>
+  upload("page/labels", source, { query: { format }, labels, read: asBlob });
+
+export const estimateShares = (source, by, marks, labels, signal) =>
+  upload("page/share", source, { query: { by }, marks, labels, signal, read: asJson });

@@ -9,12 +9,6 @@ export function element(tag, properties, ...children) {
 }
 
 export const count = (number) => number.toLocaleString("en");
-export const rowCount = (number) => `${count(number)} ${number === 1 ? "row" : "rows"}`;
-
-// dir="auto" goes by the first letter, which in an Arabic post is often that of a mention or a link.
-export function directionOf(text) {
-  const words = text.slice(0, 2000).replace(/https?:\/\/\S+|@\w+/g, "");
-  const letters = words.match(/\p{L}/gu) ?? [];
-  const arabic = letters.filter((letter) => /\p{Script=Arabic}/u.test(letter));
-  return 2 * arabic.length > letters.length ? "rtl" : "ltr";
-}
+export const counted = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
+export const rowCount = (number) => counted(number, "row");
+export const lines = (...found) => found.filter(Boolean).join("\n");

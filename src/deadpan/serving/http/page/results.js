@@ -1,36 +1,52 @@
-// A scored file: the spread of its scores, the threshold, and its rows.
+// A scored file: the spread of its scores, the threshold, its rows, and its marked copy.
 
-import { byId, count, directionOf, element, rowCount } from "./dom.js";
+import { writeMarked } from "./api.js";
+import { directionOf, isolated, prose, shortened } from "./bidi.js";
+import { byId, count, element, lines, rowCount } from "./dom.js";
+import { nameFor, offerDownload } from "./downloads.js";
 import { tryText } from "./text.js";
+import { isMoved, isSarcastic, labelOf, onThreshold, scoreText, setThreshold, threshold, thresholdText } from "./threshold.js";
 
 const BINS = 20;
 const ROWS_AT_FIRST = 6;
 const CHARACTERS_SHOWN = 280;
 
-// `threshold` is null for a model none of whose labels is sarcasm. `ranked` has the highest score first.
-let model, rows, ranked, threshold, rowsShown;
+// `ranked` has the highest score first.
+let model, source, rows, ranked, rowsShown;
 
-export function showResults(described, scoredRows) {
-  [model, rows, rowsShown] = [described, scoredRows, ROWS_AT_FIRST];
+export function showResults(described, scored, inputs) {
+  [model, source, rowsShown] = [described, scored, ROWS_AT_FIRST];
+  rows = inputs.map((input, index) => ({ ...input, ...source.predictions[index] }));
   ranked = rows.filter((row) => row.score !== null).sort((one, other) => other.score - one.score);
 
-  const hasThreshold = model.threshold !== null;
+  const hasThreshold = threshold !== null;
   const [top, near, unscored] = byId("view").options;
   top.textContent = hasThreshold ? "Most sarcastic" : "Highest scores";
-  byId("threshold").hidden = byId("threshold-note").hidden = near.disabled = !hasThreshold;
+  byId("threshold").hidden = byId("threshold-note").hidden = byId("no-share").hidden = near.disabled = !hasThreshold;
   unscored.disabled = ranked.length === rows.length;
   byId("view").value = ranked.length ? "top" : "unscored";
-  byId("reset").textContent = `Reset to ${model.threshold?.toFixed(2)}`;
+  if (hasThreshold) byId("reset").textContent = `Reset to ${thresholdText(model.threshold)}`;
   byId("remarks").textContent = remarks();
+  byId("marked-problem").textContent = "";
   byId("results").hidden = false;
-  setThreshold(model.threshold);
+  draw();
 }
 
-export const currentMarks = () => rows.map((row) => [labelOf(row), row.score, row.error]);
+// The threshold goes back with its slider, or the text above would follow one that cannot be seen.
+export function hideResults() {
+  byId("results").hidden = true;
+  setThreshold();
+}
 
+onThreshold(() => byId("results").hidden || draw());
+offerDownload("marked", (format) => {
+  const marks = rows.map((row) => [labelOf(row), row.score, row.error]);
+  return [nameFor(source.file, "marked", format), writeMarked(source, format, marks)];
+});
+// The slider rounds the model's own threshold, so its value is used only once the user has moved it.
 byId("threshold").oninput = ({ target }) => setThreshold(target.valueAsNumber);
 byId("reset").onclick = () => {
-  setThreshold(model.threshold);
+  setThreshold();
   byId("threshold").focus();
 };
 byId("view").onchange = () => {
@@ -41,19 +57,13 @@ byId("more").onclick = () => {
   const firstNew = rowsShown;
   rowsShown += 20;
   drawRows();
-  byId("rows").children[firstNew].querySelector("button").focus();
+  byId("rows").children[firstNew].querySelector("button")?.focus();
 };
 
-const isSarcastic = (row) => threshold !== null && row.score !== null && row.score >= threshold;
-const labelOf = (row) =>
-  threshold === null || row.score === null ? row.label : model.labels[Number(isSarcastic(row))];
-
-// The slider rounds the model's own threshold, so its value is used only once the user has moved it.
-function setThreshold(value) {
-  threshold = value;
-  byId("threshold").value = value;
-  byId("threshold-value").textContent = value?.toFixed(2);
-  byId("reset").hidden = value === model.threshold;
+function draw() {
+  byId("threshold").value = threshold;
+  byId("threshold-value").textContent = threshold === null ? "" : thresholdText();
+  byId("reset").hidden = !isMoved();
   byId("summary").textContent = summary();
   drawSpread();
   drawRows();
@@ -61,13 +71,9 @@ function setThreshold(value) {
 
 function summary() {
   if (!ranked.length) return "No row could be scored";
-  if (threshold === null) {
-    const countOf = (label) => count(ranked.filter((row) => row.label === label).length);
-    return model.labels.map((label) => `\u2068${label}\u2069: ${countOf(label)}`).join(", ");
-  }
-  const marked = ranked.filter(isSarcastic).length;
-  const share = Math.round((100 * marked) / ranked.length);
-  return `${count(marked)} of ${rowCount(ranked.length)} marked sarcastic (${share}%)`;
+  if (threshold !== null) return `${count(ranked.filter(isSarcastic).length)} of ${rowCount(ranked.length)} marked sarcastic`;
+  const countOf = (label) => count(ranked.filter((row) => row.label === label).length);
+  return model.labels.map((label) => `${isolated(label)}: ${countOf(label)}`).join(", ");
 }
 
 function remarks() {
@@ -76,13 +82,12 @@ function remarks() {
   const tagged = rows.filter((row) => row.tag);
   const cut = rows.some((row) => row.context) ? "part of a long text or context" : "the start of a long text";
   const warned = rows.filter((row) => row.warning);
-  const found = [
-    unscored && `${rowCount(unscored)} could not be scored. The download says why.`,
+  return lines(
+    unscored && `${rowCount(unscored)} could not be scored. The list “Not scored” says why.`,
     truncated && `In ${rowCount(truncated)}, the model read only ${cut}.`,
-    tagged.length && `${rowCount(tagged.length)} marked by the author's own tag, such as \u2068${tagged[0].tag}\u2069.`,
+    tagged.length && `${rowCount(tagged.length)} marked by the author's own tag, such as ${isolated(tagged[0].tag)}.`,
     warned.length && `${rowCount(warned.length)} with a warning: ${warned[0].warning}`,
-  ];
-  return found.filter(Boolean).join("\n");
+  );
 }
 
 function drawSpread() {
@@ -94,15 +99,15 @@ function drawSpread() {
   }
   const tallest = Math.max(1, ...bins.map((bin) => bin.all));
   const bars = bins.map(({ all, sarcastic }, index) => {
-    const range = `${(index / BINS).toFixed(2)} to ${((index + 1) / BINS).toFixed(2)}`;
-    const bar = element("div", { title: `${range}: ${rowCount(all)}` });
+    const range = `${(index / BINS).toFixed(2)} to ${((index + 1) / BINS).toFixed(2)}: `;
+    const figures = [element("span", { className: "unseen" }, range), element("data", { value: all }, count(all))];
+    const bar = element("li", { ariaHidden: !all }, ...(all ? figures : []));
     bar.style.setProperty("--height", all && Math.max(all / tallest, 0.02));
     bar.style.setProperty("--sarcastic", all && sarcastic / all);
     return bar;
   });
-  const filled = bars.filter((_, index) => bins[index].all).map((bar) => bar.title);
   byId("spread").replaceChildren(...bars);
-  byId("spread").ariaLabel = `The spread of scores. ${filled.join("; ")}`;
+  byId("spread").classList.toggle("tall", tallest > 99);
   byId("spread").style.setProperty("--threshold", threshold ?? -1);
 }
 
@@ -116,17 +121,17 @@ function drawRows() {
 }
 
 function tableRow(row) {
-  const shortened = row.text.slice(0, CHARACTERS_SHOWN) + (row.text.length > CHARACTERS_SHOWN ? "…" : "");
+  const text = shortened(row.text ?? row.excerpt ?? "", CHARACTERS_SHOWN);
+  const dir = directionOf(text);
   const onclick = () => {
     tryText(row.text, row.context);
     byId("text").focus();
   };
-  const text = element(
-    "button",
-    { type: "button", title: "Explain this text", dir: directionOf(row.text), onclick },
-    row.error ? element("i", {}, row.error) : shortened,
-  );
-  const score = [element("b", {}, row.score?.toFixed(2) ?? ""), element("small", {}, labelOf(row) ?? "")];
-  const cells = [[count(row.number)], [text], score].map((cell) => element("td", {}, ...cell));
-  return element("tr", { className: isSarcastic(row) ? "sarcastic" : "" }, ...cells);
+  const shown = row.error
+    ? element("p", { dir }, ...prose(text))
+    : element("button", { type: "button", title: "Explain this text", dir, onclick }, ...prose(text));
+  const why = row.error ? `Not scored: ${row.error}` : row.tag && `By the author's tag, ${isolated(row.tag)}`;
+  const verdict = row.error ? [] : [element("b", {}, scoreText(row.score)), element("small", {}, labelOf(row))];
+  const cells = [[count(row.number)], why ? [shown, element("i", {}, why)] : [shown], verdict];
+  return element("tr", { className: isSarcastic(row) ? "sarcastic" : "" }, ...cells.map((cell) => element("td", {}, ...cell)));
 }

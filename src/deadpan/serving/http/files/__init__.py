@@ -1,0 +1,1 @@
+"""The page's own routes, which read its file, choose rows to label and write its downloads."""
