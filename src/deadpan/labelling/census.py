@@ -46,6 +46,7 @@ class Census:
     posts: dict[str, list[Post]] = field(default_factory=dict)
     first_lines: dict[str, int] = field(default_factory=dict)  # of each spelling of a label
     all_drawn: bool = True  # whether `sample` chose every labelled row
+    waiting: int = 0  # rows that `sample` chose, and that have no label
     unscored: int = 0
 
     def __post_init__(self) -> None:
@@ -58,6 +59,8 @@ class Census:
         if label := _cell(row, self.label):
             self._note_label(label, row)
             self.all_drawn &= bool(_cell(row, self._sample))
+        else:
+            self.waiting += bool(_cell(row, self._sample))
         place = Place(self.groups.key(row), self.drawn.key(row))
         count = self.counts[place, label]
         count.rows, count.scores, count.squares = (

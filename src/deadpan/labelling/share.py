@@ -60,6 +60,7 @@ def estimate_shares(
         overall=replace(overall, posts=_highest(post for each in posts.values() for post in each)),
         groups={name: replace(groups[name], posts=posts[name]) for name in sorted(groups)} if by else {},
         unscored=census.unscored,
+        waiting=census.waiting,
         reused=scorer.reused,
         warning=scorer.tally.first_warning,
         warned=scorer.tally.warned,

@@ -52,6 +52,7 @@ class Shares(Rendered):
     reused: int  # rows whose scores were taken from the file
     warning: str | None  # the detector's first, and how many rows had one
     warned: int
+    waiting: int = 0  # rows that `sample` chose, and that have no label
 
     def notes(self) -> Iterator[str]:
         """What a reader must know before quoting a figure."""
@@ -65,6 +66,11 @@ class Shares(Rendered):
             yield "Every row has a label, so these are counts of the labels, and the detector plays no part."
         else:
             yield "The intervals hold if the labelled rows were chosen at random, and their labels are right."
+        if overall.labelled and self.waiting:
+            yield (
+                f"Rows of the sample with no label: {self.waiting:,}. Stopping early does no harm, but "
+                "skipping the hard ones biases the share."
+            )
         if overall.labelled and (bare := sum(not group.labelled for group in groups)):
             yield f"Groups with no label: {bare:,}. Their shares are unchecked, and only mean scores."
         if overall.labelled and overall.unchecked:

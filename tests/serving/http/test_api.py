@@ -144,17 +144,21 @@ def test_a_failure_is_logged_without_the_text_and_the_server_goes_on(sample_mode
     assert text not in caplog.text + "".join(capfd.readouterr())
 
 
+PAGE_ROUTES = [f"/page/{name}" for name in ("read", "write", "sample", "labels", "share")]
+
+
 def test_a_key_guards_everything_but_the_page_the_spec_and_health(serve):
     client = serve(key="sesame")
     for path in ("/", "/page/assets/main.js", "/openapi.json", "/healthz"):
         assert client.get(path).status_code == 200
     assert client.get("/openapi.json").json()["paths"]["/v1/predict"]["post"]["security"]
     for header in (b"", b"Bearer", b"Bearer wrong", b"Basic sesame", "Bearer سمسم".encode()):
-        for path in ("/v1/predict", "/v1/explain", "/v1/model", "/metrics", "/page/read", "/page/write"):
+        for path in ("/v1/predict", "/v1/explain", "/v1/model", "/metrics", *PAGE_ROUTES):
             assert client.post(path, headers={"Authorization": header}).status_code == 401
     client.headers["Authorization"] = "Bearer sesame"
     assert post(client, "predict", texts=["oh"]).status_code == 200
 
 
 def test_another_sites_page_may_not_post(client):
-    assert client.post("/page/read", headers={"Sec-Fetch-Site": "cross-site"}).status_code == 403
+    for path in PAGE_ROUTES:
+        assert client.post(path, headers={"Sec-Fetch-Site": "cross-site"}).status_code == 403

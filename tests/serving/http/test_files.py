@@ -4,7 +4,9 @@ import io
 import json
 import tempfile
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 
+import httpx
 import psutil
 import pytest
 
@@ -46,9 +48,9 @@ def test_a_download_is_what_the_command_writes(client, cli, sample_model, tmp_pa
 
 def test_an_unusual_column_is_asked_for(client):
     content = b"who,said\nsam,\nkim,oh great\n"
-    assert read(client, "a.csv", content) == [
-        {"columns": ["who", "said"], "examples": ["sam", "oh great"], "column": None, "rows": 2}
-    ]
+    [outline] = read(client, "a.csv", content)
+    released = {"columns": ["who", "said"], "examples": ["sam", "oh great"], "column": None, "rows": 2}
+    assert outline.items() >= released.items()
     assert read(client, "a.csv", content, column=1)[1:] == ["", "oh great"]
     assert "no column 3" in read(client, "a.csv", content, column=2).json()["detail"]
 
@@ -60,6 +62,63 @@ def test_the_sheet_and_header_are_chosen_for_reading_and_writing(client):
     assert (outline["sheet"], outline["sheets"], texts) == ("june", ["may", "june"], ["text", "oh great"])
     marked = write(client, "a.xlsx", book, [["x", 1, None]] * 2, format="csv", sheet="june", no_header=True)
     assert marked.text == "text,label,score,error\ntext,x,1.0,\noh great,x,1.0,\n"
+
+
+NUMBERED = {
+    "plain.csv": (b"text\noh\n\nah\n", [2, 4]),
+    "breaks.csv": (b'id,"the\nnote",text\n1,,"oh\r\ngreat\nagain"\n2,,ah\n', [2, 3]),
+    "separator.csv": (b"sep=;\nid;text\n1;oh\n2;ah\n", [2, 3]),
+    "title.xlsx": (workbook(may=[["Survey"], [], ["id", "text"], [1, "oh\nno"], [], [2, "ah"]]), [4, 6]),
+    "lines.txt": (b"oh\n\nah\n", [1, 2, 3]),
+}
+
+
+@pytest.mark.parametrize("name", NUMBERED)
+def test_rows_have_their_spreadsheets_numbers(client, name):
+    content, numbers = NUMBERED[name]
+    assert [row["number"] for row in read(client, name, content, numbered=True)[1:]] == numbers
+
+
+@pytest.mark.parametrize("opening", [b"", b"sep=,\n"])
+def test_a_header_row_is_chosen_by_its_number(client, opening):
+    content = opening + b"Survey,May\n\nwho,said\nsam,oh great\n"
+    outline, *texts = read(client, "a.csv", content, header_row=3, column=1)
+    assert (outline["columns"], outline["title_ends"], texts) == (["who", "said"], 2, ["oh great"])
+    assert "has nothing in the row" in read(client, "a.csv", content, header_row=2).text
+
+
+KINDS = {
+    "numbers": [7, -0.5, "1,200.50", "$3", "12%", "1.2E+18", "+44 20 7946 0000", "٣٫٥"],
+    "dates": [
+        "2024-03-31T10:00:00Z",
+        "31/3/24 9:05 pm",
+        "5 March 2024",
+        "Mar 5, 2024",
+        "Sun Mar 31 10:00:00 +0000 2024",
+        "Sun, 31 Mar 2024 10:00:00 GMT",
+    ],
+    "links": ["https://example.com/a"],
+    "texts": ["10/10 would wait again", "🙄", ":-)", "May the bus come", "https://example.com/a wow", None],
+}
+
+
+def test_what_each_column_holds_is_told(client):
+    cells = [(kind, cell) for kind, examples in KINDS.items() for cell in examples]
+    row = {f"c{index}": cell for index, (_, cell) in enumerate(cells)}
+    assert read(client, "a.jsonl", json.dumps(row).encode())[0]["kinds"] == [kind for kind, _ in cells]
+
+
+def test_a_request_whose_client_has_left_is_not_worked_on(serve, held, until):
+    client = serve(held)
+    with ThreadPoolExecutor() as pool:
+        first = pool.submit(read, client, "a.jsonl", b'{"text": []}')  # Its reason comes from the model.
+        until(lambda: held.calls)
+        with pytest.raises(httpx.ReadTimeout):
+            client.post("/page/read", files={"file": ("a.csv", POSTS)}, timeout=httpx.Timeout(60, read=0.2))
+        until(lambda: 'places{queue="file"} 2' in client.get("/metrics").text)
+        held.release.set()
+        assert first.result()[0]["rows"] == 1
+    until(lambda: 'route="/page/read",status="499"' in client.get("/metrics").text)
 
 
 def test_cells_that_no_request_could_carry_come_with_their_reason(client):
@@ -78,6 +137,14 @@ def packed(size):
 
 REFUSED = {
     "a.parquet": (b"PAR1", 422, "Save it as .csv"),
+    "empty.xlsx": (b"", 422, "is empty"),
+    "blank.txt": (b"\xef\xbb\xbf \r\n\r\n", 422, "is empty"),
+    "photo.csv": (b"\xff\xd8\xff\xe0", 422, "is an image"),
+    "report.pdf": (b"%PDF-1.7", 422, "is a PDF"),
+    "posts.csv.gz": (b"\x1f\x8b\x08", 422, "is a compressed file"),
+    "workbook.csv": (workbook(may=[["text"]]), 422, "is a workbook"),
+    "notes.docx": (packed(0), 422, "Choose a file of posts"),
+    "lists.json": (b'{"a": [{"text": "oh"}], "b": [{"text": "ah"}]}', 422, "Keep one."),
     "cp1256.csv": ("text\nيا سلام".encode("cp1256"), 422, "Choose its encoding"),
     "broken.csv": (b"id,text\n1,Oh, great\n", 422, "line 2: found 3 fields"),
     "renamed.xlsx": (b"text\n", 422, "cannot be read as a workbook"),
@@ -90,13 +157,14 @@ REFUSED = {
 
 @pytest.mark.parametrize("name", REFUSED)
 def test_a_refusal_names_the_file_and_the_cause(client, monkeypatch, name):
-    monkeypatch.setattr("deadpan.serving.http.files.MAX_FILE_ROWS", 100)
-    monkeypatch.setattr("deadpan.serving.http.files.MAX_FILE_BYTES", 10_000)
+    monkeypatch.setattr("deadpan.serving.http.files.upload.MAX_FILE_ROWS", 100)
+    monkeypatch.setattr("deadpan.serving.http.files.routes.MAX_FILE_BYTES", 10_000)
     content, status, cause = REFUSED[name]
     answer = read(client, name, content)
     assert (answer.status_code, name in answer.text, cause in answer.text) == (status, True, True), (
         answer.text
     )
+    assert "--" not in answer.text
 
 
 @pytest.mark.parametrize(

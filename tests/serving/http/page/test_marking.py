@@ -1,64 +1,26 @@
-"""The page, in headless Chromium."""
+"""A text, and a file's scores."""
 
 import csv
 import json
-import os
 import re
-import shutil
 from dataclasses import replace
 
 import openpyxl
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from deadpan import Detector
+from deadpan import Detector, Prediction
 from deadpan.model.detector import model_of
 from tests import tiny
-from tests.tables.books import workbook
+from tests.serving.http.page.actions import choose, download
 
 SCRIPT = "<script>document.title = 'run'</script><img src=x> oh great"
 TEXTS = [tiny.SARCASTIC, tiny.LITERAL, "@sam_k_1234567 يا سلام 😒 على الزحمة", SCRIPT, "=1+1", ""]
 
 
-@pytest.fixture(scope="module")
-def browser():
-    path = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not path:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not on PATH")
-    expect.set_options(timeout=60_000)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu", "--disable-quic"])
-
-
-@pytest.fixture
-def visit(browser):
-    """Open a server's page. It must raise no error, break no policy and call no other server."""
-    page, faults = browser.new_page(), []
-    page.set_default_timeout(60_000)
-    page.on("pageerror", faults.append)
-    page.on("console", lambda message: "status of 4" in message.text or faults.append(message.text))
-
-    def go(client):
-        page.on("request", lambda request: str(client.base_url) in request.url or faults.append(request.url))
-        page.goto(str(client.base_url))
-        return page
-
-    yield go
-    page.close()
-    assert faults == []
-
-
 @pytest.fixture
 def posts(tmp_path):
     return tiny.write_csv(tmp_path / "posts.csv", enumerate(TEXTS, 1), header=("id", "text"))
-
-
-def download(page, format, folder):
-    page.get_by_label("Save as").select_option(label=format)
-    with page.expect_download() as started:
-        page.get_by_role("button", name="Download").press("Enter")
-    started.value.save_as(path := folder / started.value.suggested_filename)
-    return path
 
 
 def test_the_page_the_command_the_library_and_http_agree(visit, client, detector, cli, sample_model):
@@ -107,7 +69,8 @@ def test_a_file_is_marked_at_the_threshold_that_is_chosen(visit, client, cli, sa
     assert download(page, "CSV for Excel", tmp_path).read_bytes() == (tmp_path / "a.csv").read_bytes()
     with (tmp_path / "a.csv").open(encoding="utf-8-sig") as file:
         scores = [float(row["score"]) for row in csv.DictReader(file) if row["score"]]
-    assert page.locator("#rows b").all_text_contents() == [f"{score:.2f}" for score in sorted(scores)[::-1]]
+    shown = list(map(float, page.locator("#rows b").all_text_contents()))
+    assert shown == pytest.approx(sorted(scores)[::-1], abs=0.005)
 
     slider = page.get_by_role("slider", name="Threshold")
     slider.press("End")
@@ -130,51 +93,6 @@ def test_a_file_is_marked_at_the_threshold_that_is_chosen(visit, client, cli, sa
     expect(page.locator("#words")).to_have_text("=1+1")
 
 
-def test_a_dropped_file_asks_for_its_encoding_and_column_on_a_phone(visit, client, tmp_path):
-    page = visit(client)
-    page.set_viewport_size({"width": 320, "height": 640})
-    content = list(("who,said\n" + f"sam,يا سلام {'ه' * 200}\n" * 100).encode("cp1256"))
-    dropped = page.evaluate_handle(
-        """bytes => {
-            const dropped = new DataTransfer();
-            dropped.items.add(new File([new Uint8Array(bytes)], "منشورات.csv"));
-            return dropped;
-        }""",
-        content,
-    )
-    expect(page.locator("#drop")).to_be_visible()
-    page.dispatch_event("#drop", "drop", {"dataTransfer": dropped})
-    expect(page.locator("#file-problem")).to_contain_text("منشورات.csv is not utf-8 text")
-    page.get_by_label("Encoding").select_option("cp1256")
-    expect(page.locator("#file-status")).to_contain_text("Choose the column")
-    page.get_by_label("Text column").select_option("1")
-    expect(page.locator("#summary")).to_contain_text("of 100 rows")
-    assert page.evaluate("document.documentElement.scrollWidth") == 320
-    assert download(page, "CSV", tmp_path).read_text(encoding="utf-8").count("sam,يا سلام") == 100
-
-
-def test_the_page_offers_the_sheets_and_names_what_it_leaves_out(visit, client, tmp_path):
-    may = [["Survey"], ["ref", "remark"], [1, "Good soup"]]
-    (tmp_path / "a.xlsx").write_bytes(workbook(may=may, june=[["Cold tea"], ["Loved the wait"]]))
-    page = visit(client)
-    page.set_viewport_size({"width": 320, "height": 640})
-    page.locator("#file").set_input_files(tmp_path / "a.xlsx")
-    expect(page.locator("#file-status")).to_contain_text("Choose the sheet")
-
-    page.locator("#sheet").select_option("may")
-    expect(page.locator("#left-out")).to_contain_text(re.compile(r"Left out: .*june.*on line 2", re.DOTALL))
-    page.get_by_label("Text column").select_option("1")
-    expect(page.locator("#summary")).to_contain_text("of 1 row")
-
-    page.locator("#sheet").select_option("june")
-    expect(page.locator("#file-status")).to_contain_text("set the header row to None")
-    page.get_by_label("Header row").select_option("none")
-    expect(page.locator("#summary")).to_contain_text("of 2 rows")
-    assert page.evaluate("document.documentElement.scrollWidth") == 320
-    sheet = openpyxl.load_workbook(download(page, "Excel workbook", tmp_path))["june"]
-    assert [cell.value for cell in sheet["A"]] == ["text", "Cold tea", "Loved the wait"]
-
-
 def test_progress_shows_and_can_be_stopped(held, visit, serve, posts):
     page = visit(serve(held))
     page.locator("#file").set_input_files(posts)
@@ -182,7 +100,7 @@ def test_progress_shows_and_can_be_stopped(held, visit, serve, posts):
     page.get_by_role("button", name="Stop").press("Enter")
     held.release.set()
     expect(page.locator("#file-status")).to_contain_text("Stopped")
-    page.keyboard.type("t")  # The focus is now on the list of columns.
+    page.keyboard.press("Enter")  # The focus is now on Continue.
     expect(page.locator("#summary")).to_contain_text("of 5 rows")
 
 
@@ -197,7 +115,7 @@ def test_the_page_asks_for_the_key_and_shows_warnings(visit, serve, sample_model
     page = visit(serve(Doubtful.load(sample_model), key="sesame"))
     page.get_by_label("API key").fill("wrong")
     page.keyboard.press("Enter")
-    expect(page.locator("#start-problem")).to_contain_text("key is wrong")
+    expect(page.locator("#key-problem")).to_contain_text("key is wrong")
     page.get_by_label("API key").fill("sesame")
     page.keyboard.press("Enter")
     expect(page.locator("#text")).to_be_focused()
@@ -218,6 +136,7 @@ def test_a_model_with_no_sarcastic_label_has_no_threshold(visit, serve, sample_m
     page.locator("#file").set_input_files(posts)
     expect(page.locator("#summary")).to_contain_text("literal")
     expect(page.get_by_role("slider")).to_be_hidden()
+    expect(page.locator("#measure")).to_be_hidden()
     lines = download(page, "JSON Lines", tmp_path).read_text(encoding="utf-8").splitlines()
     assert [json.loads(line)["label"] for line in lines] == [each.label for each in detector.predict(TEXTS)]
 
@@ -244,6 +163,12 @@ def test_a_model_that_reads_context_is_given_one(visit, serve, context_model, tm
     reply.get_by_role("button").click()
     expect(page.locator("#context")).to_have_value(mishap)
 
+    page.get_by_role("button", name="Start labelling").click()
+    expect(page.locator("#post")).to_be_focused()
+    if page.locator("#post-text").text_content() != "oh great":
+        page.keyboard.press("0")
+    expect(page.locator("#post-context")).to_have_text(mishap)
+
 
 def test_an_authors_tag_is_named(visit, serve, tmp_path):
     page = visit(serve(Detector.load()))
@@ -251,3 +176,108 @@ def test_an_authors_tag_is_named(visit, serve, tmp_path):
     expect(page.locator("#text-warning")).to_contain_text("decided the label")
     page.locator("#file").set_input_files(tiny.write_csv(tmp_path / "a.csv", [("what a day /s", 1)]))
     expect(page.locator("#remarks")).to_contain_text("1 row marked by the author's own tag")
+    expect(page.locator("#rows i")).to_contain_text(re.compile("author's tag.*/s"))
+
+
+@pytest.fixture
+def scripted(serve, sample_model):
+    """A server whose threshold is the one given, and which scores the text `says 0.4` as 0.4."""
+
+    class Scripted(Detector):
+        def predict(self, texts, **options):
+            scores = [float(text.split()[1]) for text in texts]
+            return [Prediction(score=each, label=self.labels[each >= self.threshold]) for each in scores]
+
+        def explain(self, text, context):
+            return replace(super().explain(text, context), prediction=self.predict([text])[0])
+
+    return lambda threshold: serve(Scripted.load(sample_model, threshold=threshold))
+
+
+def saying(scores):
+    return "\n".join(f"says {score}" for score in scores)
+
+
+def test_a_low_score_is_explained_and_one_threshold_gives_every_verdict(visit, scripted):
+    page = visit(scripted(0.34))
+    page.locator("#text").fill("says 0.4")
+    expect(page.locator("#label")).to_have_text("sarcastic")
+    expect(page.locator("#meaning")).to_contain_text(re.compile("probability.*from 0.34.*under a half"))
+
+    choose(page, "a.txt", saying([0.4]))
+    page.get_by_role("slider", name="Threshold").fill("0.6")
+    expect(page.locator("#rows small")).to_have_text("literal")
+    expect(page.locator("#label")).to_have_text("literal")
+    expect(page.locator("#meaning")).to_contain_text("from 0.60, the threshold that you set")
+
+    choose(page, "b.txt", saying([0.4, 0.4]))
+    expect(page.locator("#summary")).to_contain_text("2 of 2 rows")
+    expect(page.locator("#label")).to_have_text("sarcastic")
+
+
+def test_a_rounded_score_never_contradicts_its_label(visit, scripted):
+    page = visit(scripted(0.34123))
+    scores = [0.9, 0.5, 0.4999999, 0.496, 0.344, 0.34124, 0.34122, 0.3405, 0.336]
+    choose(page, "a.txt", saying(scores))
+    page.get_by_role("button", name="Show more").click()
+    page.locator("#text").fill("says 0.34122")
+    expect(page.locator("#label")).to_have_text("literal")
+    assert float(page.locator("#score").text_content()) < float(
+        page.locator("#threshold-value").text_content()
+    )
+
+    for threshold in (0.34123, 0.5):
+        line = float(page.locator("#threshold-value").text_content())
+        shown = list(map(float, page.locator("#rows b").all_text_contents()))
+        sarcastic = [label == "sarcastic" for label in page.locator("#rows small").all_text_contents()]
+        assert sarcastic == [score >= threshold for score in scores] == [each >= line for each in shown]
+        assert shown == pytest.approx(scores, abs=0.005)
+        page.get_by_role("slider", name="Threshold").fill("0.5")
+
+
+def test_the_histograms_counts_need_no_mouse(visit, scripted):
+    page = visit(scripted(0.5))
+    page.set_viewport_size({"width": 320, "height": 640})
+    choose(page, "a.txt", saying([0.01] * 120 + [0.06] * 110 + [0.97]))
+    bars = page.get_by_role("list", name="Rows by score").get_by_role("listitem")
+    expect(bars).to_have_text(["0.00 to 0.05: 120", "0.05 to 0.10: 110", "0.95 to 1.00: 1"])
+    first, second = (bars.nth(index).locator("data").bounding_box() for index in (0, 1))
+    assert first["x"] < first["x"] + first["width"] <= second["x"]
+
+
+def test_rows_have_their_spreadsheets_numbers_and_show_their_text_if_unscored(visit, client):
+    page = visit(client)
+    choose(page, "a.csv", 'id,text\n1,"oh great\nthe bus"\n\n2,the lift\n3,#sarcasm\n')
+    expect(page.locator("#summary")).to_contain_text("of 2 rows")
+    assert sorted(page.locator("#rows td:first-child").all_text_contents()) == ["2", "4"]
+    page.get_by_label("Rows to show").select_option("unscored")
+    expect(page.locator("#rows td")).to_have_text(["5", re.compile("^#sarcasmNot scored: ."), ""])
+
+    choose(page, "a.jsonl", json.dumps({"text": ["oh", "great"]}))
+    expect(page.locator("#rows")).to_contain_text('["oh", "great"]Not scored: expected text, found list')
+
+
+def test_arabic_that_opens_with_a_mention_stays_whole(visit, client):
+    def check(place):
+        at, name, arabic, scheme, slash = page.locator(place).evaluate(
+            """(shown, pieces) => pieces.map((piece) => {
+                const [nodes, range] = [document.createTreeWalker(shown, NodeFilter.SHOW_TEXT), new Range()];
+                while (!nodes.nextNode().data.includes(piece));
+                const start = nodes.currentNode.data.lastIndexOf(piece);
+                range.setStart(nodes.currentNode, start);
+                range.setEnd(nodes.currentNode, start + 1);
+                return range.getBoundingClientRect().x;
+            })""",
+            ["@", "sam", "سلام", "http", "/"],
+        )
+        assert scheme < slash < arabic < at < name, place
+
+    page = visit(client)
+    choose(page, "a.txt", "@sam_k_and_kim يا سلام http://a.example/")
+    page.locator("#rows button").click()
+    expect(page.locator("#words")).to_be_visible()
+    check("#rows button")
+    check("#words")
+    page.get_by_role("button", name="Start labelling").click()
+    expect(page.locator("#post")).to_be_visible()
+    check("#post-text")
