@@ -68,8 +68,8 @@ class Shares(Rendered):
             yield "The intervals hold if the labelled rows were chosen at random, and their labels are right."
         if overall.labelled and self.waiting:
             yield (
-                f"Rows of the sample with no label: {self.waiting:,}. Stopping early does no harm, but "
-                "skipping the hard ones biases the share."
+                f"Rows of the sample with no label: {self.waiting:,}. Stopping early only widens the "
+                "interval, but skipping the hard ones biases the share."
             )
         if overall.labelled and (bare := sum(not group.labelled for group in groups)):
             yield f"Groups with no label: {bare:,}. Their shares are unchecked, and only mean scores."

@@ -64,6 +64,7 @@ class _Form:
 
     fields: FormData
     reading: Reading
+    check_wanted: Callable[[], None]
 
     def upload(self) -> Upload:
         file = self._part("file")
@@ -72,7 +73,7 @@ class _Form:
             raise HTTPException(
                 413, f"{name} is past the limit of {MAX_FILE_BYTES:,} bytes. {USE_THE_COMMAND}"
             )
-        return Upload(name, file.file.read(), self.reading)
+        return Upload(name, file.file.read(), self.reading, self.check_wanted)
 
     def marks(self) -> Iterator[Prediction]:
         file = self._part("marks").file
@@ -111,16 +112,16 @@ def file_routes(detector: Detector, lane: Lane) -> APIRouter:
         request = LimitedRequest(request, 2 * MAX_FILE_BYTES, USE_THE_COMMAND)
         loop = asyncio.get_running_loop()
 
-        def in_its_turn(form: _Form) -> BinaryIO:
+        def check_wanted() -> None:
             # The page drops a request whenever a choice changes, and the next should not wait behind it.
             if asyncio.run_coroutine_threadsafe(request.is_disconnected(), loop).result():
                 raise ClientDisconnect
-            return _into_temporary_file(work, form)
 
         with lane.admit():
             async with request.form(max_files=3, max_fields=0) as fields:
+                form = _Form(fields, chosen, check_wanted)
                 # Finished before it is sent, so that a fault in the last row is still a refusal.
-                result = await lane.run(partial(in_its_turn, _Form(fields, chosen)))
+                result = await lane.run(partial(_into_temporary_file, work, form))
         return StreamingResponse(_chunks(result), media_type="application/octet-stream")
 
     @router.post("/read")

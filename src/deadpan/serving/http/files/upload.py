@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import PurePath
@@ -50,10 +50,12 @@ class Upload:
     name: str
     content: bytes
     reading: Reading
+    before_pass: Callable[[], None]
 
     @contextmanager
     def table(self) -> Iterator[Table]:
         """Each call gives a new pass. A row's `line` is its number in a spreadsheet."""
+        self.before_pass()
         self._check_kind()
         chosen, hidden = self.reading, self._hidden_lines()
         layout = Layout(
@@ -119,7 +121,8 @@ def _renumbered(table: Table, hidden: int) -> Table:
     """A quoted cell may take several lines of the file, and is still one row."""
 
     def breaks(cell: object) -> int:
-        return len(_LINE_BREAK.findall(cell)) if isinstance(cell, str) else 0
+        has_any = isinstance(cell, str) and ("\n" in cell or "\r" in cell)
+        return len(_LINE_BREAK.findall(str(cell))) if has_any else 0
 
     def rows() -> Iterator[Row]:
         extra = hidden + sum(map(breaks, table.columns))

@@ -58,16 +58,19 @@ async function draw(query) {
   running?.abort();
   const { signal } = (running = new AbortController());
   byId("sample-problem").textContent = "";
-  return drawSample(source, query, signal).catch(({ message }) => {
+  byId("forecast").textContent = "Choosing rows…";
+  const drawn = await drawSample(source, query, signal).catch(({ message }) => {
     if (!signal.aborted) byId("sample-problem").textContent = message;
   });
+  if (!signal.aborted) byId("forecast").textContent = "";
+  return drawn;
 }
 
 async function offer() {
   labels = null;
   useLabels(null);
-  show();
-  byId("forecast").textContent = "";
+  showControls();
+  running?.abort();
   drawing = byId("size").reportValidity() ? draw({ size: byId("size").value, by: chosenBy() }) : null;
   const drawn = await drawing;
   if (drawn?.held && !isDiscarded) take(drawn.held);
@@ -116,8 +119,9 @@ async function show() {
 }
 
 function showControls() {
-  byId("setup").hidden = byId("size-field").hidden = byId("start").hidden = byId("forecast").hidden = Boolean(labels);
+  byId("setup").hidden = byId("size-field").hidden = byId("start").hidden = Boolean(labels);
   byId("progress-so-far").hidden = byId("keeping").hidden = !labels;
+  byId("forecast").textContent = byId("sample-problem").textContent = "";
   hideShares();
   if (!labels) return;
   const [left, skipped] = [labels.count(null), labels.count("skipped")];
