@@ -139,6 +139,12 @@ def test_skipped_rows_are_bounded_both_ways(client, scores):
     assert skipped["skipping"] in skipped["report"]
 
 
+def test_the_report_keeps_a_mention_whole_in_arabic(client):
+    labels = {"drawn_by": None, "rows": [[0, "literal"]]}
+    shares = post(client, "share", "text\n@sam يا سلام <b>\n".encode(), labels, [None], column=0).json()
+    assert '<p dir="auto"><bdi>@sam</bdi> يا سلام &lt;b&gt;</p>' in shares["report"]
+
+
 def test_a_file_of_labels_brings_its_sample_back(client, agrees, sample_model, detector):
     labels = answered(client, table(), by="shop")
     answers = [answer for _, answer in labels["rows"]]
