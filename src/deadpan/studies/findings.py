@@ -1,7 +1,6 @@
 """What a table's finished cells show: each system's results, the differences, and verdicts in words."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
 from statistics import fmean
 from typing import Literal
 
@@ -21,14 +20,14 @@ class Run:
     result: Result
     dev: Scores
     test: Scores
+    _draws: dict[SplitName, dict[str, Floats]] = field(default_factory=dict)
 
-    @cached_property
-    def draws(self) -> dict[SplitName, dict[str, Floats]]:
-        splits: dict[SplitName, Scores] = {"dev": self.dev, "test": self.test}
-        return {
-            name: resampled(each.answers(has_positive=self.result.has_positive), len(each.truth))
-            for name, each in splits.items()
-        }
+    def draws(self, split: SplitName, metric: str) -> Floats:
+        if split not in self._draws:
+            scores: Scores = getattr(self, split)
+            answers = scores.answers(has_positive=self.result.has_positive)
+            self._draws[split] = resampled(answers, len(scores.truth))
+        return self._draws[split][metric]
 
 
 @dataclass(frozen=True)
@@ -41,7 +40,7 @@ class SystemResults:
     diverged: int
 
     def score(self, metric: str) -> Estimate:
-        return estimate(np.array([run.draws["test"][metric] for run in self.runs.values()]))
+        return estimate(np.array([run.draws("test", metric) for run in self.runs.values()]))
 
     @property
     def dev(self) -> float:
@@ -56,7 +55,7 @@ class SystemResults:
         pairs = [(run, other.runs[seed]) for seed, run in self.runs.items() if seed in other.runs]
         if not pairs or any(getattr(a, split).truth != getattr(b, split).truth for a, b in pairs):
             return None
-        return estimate(np.array([a.draws[split][metric] - b.draws[split][metric] for a, b in pairs]))
+        return estimate(np.array([a.draws(split, metric) - b.draws(split, metric) for a, b in pairs]))
 
 
 def results_by_system(table: Table, folder: StudyFolder) -> dict[str, SystemResults]:

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, starmap
 from operator import itemgetter
 from types import SimpleNamespace
 
@@ -56,9 +56,8 @@ def delimited_text(table: ExtendedTable, separator: str) -> Iterator[str]:
 def glance(lines: Iterable[str], separator: str) -> list[Row]:
     """The top rows if `separator` were the right one. Each line stands alone, so that none can fail."""
     _allow_long_cells()
-    return top_rows(
-        Row(number, next(csv.reader([line], delimiter=separator))) for number, line in enumerate(lines, 1)
-    )
+    rows = (next(csv.reader([line], delimiter=separator))[:MAX_COLUMNS] for line in lines)
+    return top_rows(starmap(Row, enumerate(rows, 1)))
 
 
 def _allow_long_cells() -> None:
