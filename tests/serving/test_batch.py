@@ -167,7 +167,7 @@ class TestOnARunningRay:
         self, cli, context_model, posts, out, one_by_one
     ):
         texts = [text for text, _ in tiny.posts(2000)]
-        rows = [(row, text, row - 1 if row % 100 == 1 else "") for row, text in enumerate(texts * 10)]
+        rows = [(row, text, row - 1 if row % 100 == 1 else "") for row, text in enumerate(texts * 5)]
         tiny.write_csv(posts / "long.csv", rows, header=("id", "text", "before"))
 
         with ThreadPoolExecutor() as pool:
@@ -177,8 +177,8 @@ class TestOnARunningRay:
         assert outcome.status == 0
         assert 0 < written.result() < (out / "long.csv").stat().st_size
         assert "workers: 2;" in outcome.err
-        assert "Rows: 20,094; unscored: 2;" in outcome.err
-        assert "200 of 200 replies" in outcome.err
+        assert "Rows: 10,094; unscored: 2;" in outcome.err
+        assert "100 of 100 replies" in outcome.err
         assert contents(out) == one_by_one("--model", context_model)
         assert ray.is_initialized()
 

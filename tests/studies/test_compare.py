@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -15,6 +16,8 @@ from deadpan.studies.cells import Cell, Result
 from deadpan.studies.compare import comparison
 from deadpan.studies.folder import StudyFolder
 from deadpan.studies.papers import find_study
+from deadpan.studies.report import write_report
+from deadpan.studies.runner import run_study
 from deadpan.studies.trials import trials_for
 from deadpan.training.resolve import training_request, training_settings
 from tests import tiny
@@ -30,12 +33,20 @@ def arguments(files, encoder):
 
 
 @pytest.fixture(scope="module")
-def study(tmp_path_factory, arguments):
-    """A study that ran unbroken, in two processes at once."""
+def planned(files, encoder):
+    """The study that `arguments` ask for."""
+    data = {"data": str(files / "target.csv"), "source": str(files / "source.csv")}
+    others = {"batch_size": 8, "check_every": 4, "encoder": str(encoder), "max_steps": 8}
+    return comparison(data | others, ["loant"], seeds=2, trials=2)
+
+
+@pytest.fixture(scope="module")
+def study(tmp_path_factory, planned):
+    """A study that ran unbroken, from two runners at once. Each cell has a process of its own."""
     out = tmp_path_factory.mktemp("study")
-    command = [sys.executable, "-m", "deadpan", *arguments, out]
-    (out / "cells").mkdir()
-    assert [each.wait() for each in [subprocess.Popen(command) for _ in range(2)]] == [0, 0]
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(run_study, [planned] * 2, [StudyFolder(out), StudyFolder(out)]))
+    write_report(planned, StudyFolder(out))
     return out
 
 
@@ -174,7 +185,7 @@ def test_methods_get_equal_trials_and_the_look_ahead_spans_orders_of_magnitude()
 
 
 @pytest.mark.parametrize("size", ["cpu", "paper"])
-@pytest.mark.parametrize("name", ["loant", "arabic", "recipes"])
+@pytest.mark.parametrize("name", ["loant", "arabic", "figlang", "recipes"])
 def test_every_cell_of_a_reproduction_is_a_valid_run_and_shows_as_unrun(cli, name, size, tmp_path):
     systems = [system for table in find_study(name, size).tables for system in table.systems]
     for system in systems:
@@ -182,7 +193,7 @@ def test_every_cell_of_a_reproduction_is_a_valid_run_and_shows_as_unrun(cli, nam
             training_request(training_settings(cell.settings))
     printed = cli("reproduce", name, "--size", size, "--out", tmp_path, "--report-only").out
     assert printed.count("| unrun |") == len(systems)
-    assert {"loant": "46.4", "arabic": "84.3", "recipes": "70.5"}[name] in printed
+    assert {"loant": "46.4", "arabic": "84.3", "figlang": "79.0", "recipes": "70.5"}[name] in printed
 
 
 def test_a_paper_size_cell_keeps_the_name_that_release_0_1_0_gave_it():
@@ -218,11 +229,9 @@ def test_a_version_1_result_opens_and_a_newer_one_is_refused(cli, tmp_path, monk
     ],
 )
 def test_a_changed_default_meets_no_old_cell_but_the_report_still_opens(
-    cli, arguments, study, tmp_path, monkeypatch, default, value
+    cli, arguments, planned, study, tmp_path, monkeypatch, default, value
 ):
     def unfinished(folder):
-        given = {"data": arguments[1], "source": arguments[3], "encoder": arguments[5], "max_steps": 8}
-        planned = comparison(given | {"batch_size": 8, "check_every": 4}, ["loant"], seeds=2, trials=2)
         return [cell.name for cell in StudyFolder(folder).ready(planned)]
 
     assert unfinished(study) == []

@@ -12,6 +12,7 @@ from deadpan import DeadpanError
 from deadpan.model.detector import model_of
 from deadpan.text.tokens import Tokens
 from deadpan.training.encoders.recurrent import DenseLstm, IntraAttention, Recurrent, _states
+from deadpan.training.encoders.words import read_word_vectors
 from tests import tiny
 
 TEXTS = [Tokens(ids, [0] * len(ids)) for ids in [[3, 4, 5, 6, 7], [8, 9], [4], [5, 5, 2]]]
@@ -90,8 +91,13 @@ def test_the_svm_gives_scikit_learns_margins(train, tmp_path, rows):
 
 
 @pytest.mark.parametrize("header", ["", "3 3\n", "\ufeff3 3\r\n\r\n"])
-def test_word_vectors_start_the_embeddings(train, tmp_path, header):
+def test_a_word_takes_its_first_vector_under_any_header(tmp_path, header):
     (tmp_path / "words.vec").write_text(f"{header}Great 1 2 3 \n. . . 0 0 0\ngreat 7 8 9\n", encoding="utf-8")
+    assert read_word_vectors(tmp_path / "words.vec", {"great": 5})[5].tolist() == [1, 2, 3]
+
+
+def test_word_vectors_start_the_embeddings(train, tmp_path):
+    (tmp_path / "words.vec").write_text("great 1 2 3\n")
     train(method="gru", encoder=None, hidden_size=4, word_vectors=tmp_path / "words.vec", learning_rate=1e-9)
     row = Tokenizer.from_file(str(tmp_path / "model/tokenizer.json")).token_to_id("great")
     assert load_file(tmp_path / "model/model.safetensors")["words.weight"][row] == pytest.approx([1, 2, 3])

@@ -17,11 +17,15 @@ from deadpan.text.inputs import Input
 from deadpan.text.normaliser import Normaliser
 from deadpan.text.tokens import Tokenizer
 from deadpan.training.methods import METHODS
+from deadpan.training.resolve import training_request, training_settings
+from deadpan.training.run import Training, read_data
+from deadpan.training.workspace import open_run
 from tests import tiny
 from tests.conversations import conversations
 
 TRAIN, TEST = conversations(700)[:500], conversations(700)[500:]
 TEXTS, CONTEXTS = [row.text for row in TEST], [row.context for row in TEST]
+TURNS = ["the bus is late", "the bus is early"]
 LEARNS = tiny.LEARNS | {"max_steps": 150, "check_every": 75}
 
 
@@ -122,9 +126,20 @@ def test_a_conversation_stays_on_one_side_even_if_a_row_knows_only_its_parent():
 
 
 @pytest.mark.parametrize("method", METHODS)
-def test_every_method_reads_context_beside_a_set_that_has_none(train, files, method):
-    trained = train(data="figlang-reddit", source=files / "source.csv", method=method, quantise=False)
-    assert len(set(scores(trained, ["oh great"] * 2, ["the bus is late", "the bus is early"]))) == 2
+def test_every_method_reads_context_beside_a_set_that_has_none(files, encoder, tmp_path, method):
+    data = {"data": "figlang-reddit", "source": files / "source.csv", "encoder": encoder}
+    given = training_settings(data | tiny.QUICK | {"method": method})
+    with open_run(given, tmp_path / "model", resume=False, overwrite=False) as (_, hardware, workspace):
+        request = training_request(given)
+        training = Training(request, read_data(request), hardware, workspace)
+        training.fit()
+    late, early = training.logits([Input("oh great", (turn,)) for turn in TURNS])
+    assert not np.array_equal(late, early)
+
+
+def test_a_baseline_is_saved_to_read_context(train):
+    baseline = train(data="figlang-reddit", method="svm")
+    assert len(set(scores(baseline, ["oh great"] * 2, TURNS))) == 2
 
 
 def test_a_student_learns_to_read_context_from_its_teacher(cli, detector, encoder, tmp_path):

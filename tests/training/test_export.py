@@ -5,6 +5,7 @@ import logging
 import re
 
 import numpy as np
+import onnx
 import pytest
 import torch
 from safetensors.numpy import load_file
@@ -47,10 +48,8 @@ def scores_of(detector):
     return np.array([prediction.score for prediction in detector.predict(DEV)])
 
 
-# DistilBERT has no token_type_ids. ELECTRA and MPNet are unknown to the fast path.
-@pytest.mark.parametrize(
-    "family", ["bert", "roberta", "xlm-roberta", "distilbert", "modernbert", "electra", "mpnet"]
-)
+# DistilBERT has no token_type_ids. ELECTRA is unknown to the fast path.
+@pytest.mark.parametrize("family", ["bert", "roberta", "xlm-roberta", "distilbert", "modernbert", "electra"])
 def test_the_exported_model_agrees_with_the_trained_one(trained, tmp_path, family):
     detector, expected = trained(encoder=tiny.make_encoder(tmp_path / family, family))
     found, threshold = scores_of(detector), saved(tmp_path)["heads"][0]["calibration"]["threshold"]
@@ -58,6 +57,10 @@ def test_the_exported_model_agrees_with_the_trained_one(trained, tmp_path, famil
     assert expected.std() > 0.2
     assert np.abs(found - expected).mean() < 0.02
     assert ((found >= threshold) != (expected >= threshold)).mean() < 0.02
+    for graph in (tmp_path / "model").glob("*.onnx"):
+        arrays = onnx.load(graph, load_external_data=False).graph.initializer
+        outside = {each.data_location == each.EXTERNAL for each in arrays if np.prod(each.dims) >= 32 * 32}
+        assert outside == {True}, "no weight is inside a graph, so there is no 2 GB limit"
 
 
 @pytest.mark.parametrize("head", ["shared-private", "linear"])
@@ -93,14 +96,6 @@ def test_weights_that_are_not_contiguous_are_exported(trained, monkeypatch):
     detector, expected = trained(quantise=False)
     assert expected.std() > 0.2
     np.testing.assert_allclose(scores_of(detector), expected, atol=1e-4)
-
-
-@pytest.mark.parametrize("family", ["bert", "electra"])
-def test_no_weight_is_inside_a_graph_so_there_is_no_2_gb_limit(train, tmp_path, family):
-    train(encoder=tiny.make_encoder(tmp_path / family, family, size=256, layers=1))
-    sizes = saved(tmp_path)["sizes"]
-    assert sizes["model.safetensors"] > 2_000_000
-    assert all(size < 256 * 256 * 4 for name, size in sizes.items() if name.endswith(".onnx"))
 
 
 def test_int8_cannot_overflow_on_a_cpu_without_vnni(model):

@@ -50,9 +50,9 @@ def test_a_graph_takes_segments_when_asked(tmp_path, family, reads_segments):
     np.testing.assert_allclose(run(graph, tmp_path, PAIRS), encoder(PAIRS), atol=1e-5)
 
 
-@pytest.mark.parametrize("family", ["bert", "electra"])
-def test_otherwise_a_graph_takes_only_ids(tmp_path, family):
-    encoder, graph = exported(tmp_path, family)
+@pytest.mark.parametrize(("family", "pooling"), [("bert", "first"), ("bert", "mean"), ("electra", "mean")])
+def test_otherwise_a_graph_takes_only_ids_however_it_pools(tmp_path, family, pooling):
+    encoder, graph = exported(tmp_path, family, pooling=pooling)
     np.testing.assert_allclose(run(graph, tmp_path, PAIRS), encoder(ALONE), atol=1e-5)
 
 
@@ -61,12 +61,6 @@ def test_otherwise_a_graph_takes_only_ids(tmp_path, family):
 def test_modernbert_is_written_with_its_rotations_and_windows(tmp_path, pooling, options):
     encoder, graph = exported(tmp_path, "modernbert", pooling=pooling, layers=3, **options)
     assert isinstance(encoder, PackedEncoder)
-    np.testing.assert_allclose(run(graph, tmp_path, ALONE), encoder(ALONE), atol=1e-5)
-
-
-@pytest.mark.parametrize("family", ["bert", "electra"])
-def test_a_graph_pools_by_the_mean(tmp_path, family):
-    encoder, graph = exported(tmp_path, family, pooling="mean")
     np.testing.assert_allclose(run(graph, tmp_path, ALONE), encoder(ALONE), atol=1e-5)
 
 

@@ -65,4 +65,4 @@ def test_a_small_step_of_ant_maml_survives_low_precision(train, files, monkeypat
         with pytest.raises(DeadpanError, match="seen enough"):
             train(method="ant-maml", source=files / "source.csv", look_ahead=step, precision=each, clip=0)
     exact, found = gradients[1] - gradients[0], gradients[3] - gradients[2]
-    assert (found - exact).norm() < 0.2 * exact.norm()
+    assert (found - exact).norm() < 0.01 * exact.norm()

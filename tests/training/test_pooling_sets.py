@@ -29,7 +29,7 @@ def test_each_pooled_set_is_balanced_on_its_own_and_drawn_by_the_root_of_its_siz
 
 
 def test_a_small_set_counts_as_much_as_a_large_one_towards_false_alarms():
-    large, small = np.linspace(0, 0.5, 1000), np.linspace(0, 1, 100)
+    large, small = np.linspace(0, 0.5, 4000), np.linspace(0, 1, 400)
     threshold = quiet_threshold([large, small, np.array([])], 0.1)
     assert np.mean([(each > threshold).mean() for each in (large, small)]) == pytest.approx(0.1, abs=0.006)
 

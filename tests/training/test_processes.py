@@ -1,5 +1,6 @@
 """Real processes: two that train together on loopback, and one that is killed."""
 
+import runpy
 import subprocess
 import sys
 import time
@@ -9,9 +10,10 @@ import torch
 from safetensors.torch import load_file
 
 from deadpan import Detector
+from deadpan.training.loop import Trainer
 from tests import tiny
 
-# `deadpan train`, which also saves each step's gradient.
+# Saves each step's gradient.
 SPY = """
 import os, sys, torch
 from deadpan.cli import main
@@ -25,55 +27,26 @@ def spying(self, step):
     torch.save(gradients, f"gradients-{os.environ.get('RANK', 'alone')}.pt")
     return values
 
-Trainer.gradients = spying
-main(sys.argv[1:])
+if __name__ == "__main__":
+    Trainer.gradients = spying
+    main(sys.argv[1:])
 """
 
 
-def test_two_processes_give_the_gradients_of_one_and_one_folder(files, tmp_path):
+def test_two_processes_give_the_gradients_of_one_and_one_folder(cli, files, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     (tmp_path / "spy.py").write_text(SPY)
     encoder = tiny.make_encoder(tmp_path / "encoder", dropout=0.0)
-    command = [
-        "spy.py",
-        "train",
-        files / "target.csv",
-        "--source",
-        files / "source.csv",
-        "--aux",
-        files / "topic.csv",
-    ]
-    command += [
-        "--method",
-        "loant",
-        "--encoder",
-        encoder,
-        "--max-steps",
-        "4",
-        "--batch-size",
-        "7",
-        "--device",
-        "cpu",
-    ]
-    command += ["--set", "dropout=0", "--set", "precision=fp32", "--set", "look_ahead=5"]
-    torchrun = [
-        "-m",
-        "torch.distributed.run",
-        "--nproc-per-node=2",
-        "--local-addr=127.0.0.1",
-        "--rdzv-backend=c10d",
-    ]
-    subprocess.run([sys.executable, *command, "--out", "one"], cwd=tmp_path, check=True, timeout=300)
-    together = [
-        sys.executable,
-        *torchrun,
-        "--rdzv-endpoint=127.0.0.1:0",
-        *command,
-        "--set",
-        "accumulate=2",
-        "--out",
-        "two",
-    ]
-    subprocess.run(together, cwd=tmp_path, check=True, timeout=300)
+    command = ["train", files / "target.csv", "--source", files / "source.csv", "--aux", files / "topic.csv"]
+    command += ["--method", "loant", "--encoder", encoder, "--max-steps", "4", "--batch-size", "7"]
+    command += ["--device", "cpu", "--set", "dropout=0", "--set", "precision=fp32", "--set", "look_ahead=5"]
+    monkeypatch.setattr(Trainer, "gradients", runpy.run_path("spy.py")["spying"])
+    assert cli(*command, "--out", "one").status == 0
+
+    torchrun = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2"]
+    torchrun += ["--local-addr=127.0.0.1", "--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0"]
+    together = [*torchrun, "spy.py", *command, "--set", "accumulate=2", "--out", "two"]
+    subprocess.run(together, check=True, timeout=300)
 
     alone, first, second = (torch.load(tmp_path / f"gradients-{rank}.pt") for rank in ("alone", 0, 1))
     assert [("discriminator.output.bias" in step, "heads.2.output.bias" in step) for step in alone] == [
@@ -88,8 +61,8 @@ def test_two_processes_give_the_gradients_of_one_and_one_folder(files, tmp_path)
 
 
 def test_a_killed_run_resumes_to_the_weights_of_an_unbroken_one(cli, files, encoder, tmp_path):
-    command = ["train", files / "target.csv", "--encoder", encoder, "--epochs", "4", "--batch-size", "4"]
-    command += ["--set", "patience=0", "--set", "check_every=68"]
+    command = ["train", files / "target.csv", "--encoder", encoder, "--epochs", "4", "--batch-size", "10"]
+    command += ["--set", "patience=0", "--set", "check_every=27"]
     with subprocess.Popen(
         [sys.executable, "-m", "deadpan", *command, "--out", tmp_path / "killed"]
     ) as process:
@@ -102,7 +75,7 @@ def test_a_killed_run_resumes_to_the_weights_of_an_unbroken_one(cli, files, enco
     unbroken = cli(*command, "--out", tmp_path / "unbroken")
     assert "Resuming train after step" in resumed.err
     last_checks = [
-        [line for line in run.err.splitlines() if "272/272" in line] for run in (resumed, unbroken)
+        [line for line in run.err.splitlines() if "108/108" in line] for run in (resumed, unbroken)
     ]
     assert last_checks[0] == last_checks[1] != []
     weights = [load_file(tmp_path / name / "model.safetensors") for name in ("killed", "unbroken")]
