@@ -10,6 +10,7 @@ from deadpan.tables.table import Table
 
 log = logging.getLogger(__name__)
 
+_CHOSEN = "%s: the %s column is %r. Choose another with --%s-column."
 # Spacing and stray quotes; direction marks; Arabic tatweel and diacritics.
 _IGNORED = re.compile(r"""[\s_\-"\u200b-\u200f\ufeff\u0640\u064b-\u0652]""")
 
@@ -125,7 +126,7 @@ def _find(table: Table, given: str | None, role: str, usual: Sequence[frozenset[
             f"Choose one with --{role}-column."
         )
     if rivals:
-        log.info("%s: the %s column is %r. Choose another with --%s-column.", table.name, role, best[0], role)
+        log.info(_CHOSEN, table.name, role, best[0], role)
     return _find(table, best[0], role, usual)
 
 
@@ -139,8 +140,7 @@ def _unnamed(table: Table, role: str, likely: Sequence[int]) -> int:
             f"{table.name} has no header to say which column is the {role}. "
             f"Give its number, counting from 1, with --{role}-column."
         )
-    name = table.columns[likely[0]]
-    log.info("%s: the %s column is %r. Choose another with --%s-column.", table.name, role, name, role)
+    log.info(_CHOSEN, table.name, role, table.columns[likely[0]], role)
     return likely[0]
 
 

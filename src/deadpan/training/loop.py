@@ -145,10 +145,10 @@ class Trainer:
             for terms, gauges in job.losses(step, piece, hardware.processes * accumulate):
                 weighted = [job.term_weights.get(name, 1.0) * term for name, term in terms.items()]
                 self.scaler.scale(torch.stack(weighted).sum()).backward()
-                for name, value in (
-                    {f"loss/{name}": term for name, term in terms.items()} | {**gauges}
-                ).items():
-                    totals[name] += value.detach()
+                for name, term in terms.items():
+                    totals[f"loss/{name}"] += term.detach()
+                for name, gauge in gauges.items():
+                    totals[name] += gauge.detach()
         hardware.add_up([*totals.values(), *(w.grad for w in self.weights.values() if w.grad is not None)])
         return totals
 

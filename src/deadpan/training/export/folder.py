@@ -161,8 +161,7 @@ def _store_encoder(folder: Path, encoder: Encoder) -> dict[str, Place]:
 
 
 def _check_float(runtime: Runtime, reference: Reference) -> None:
-    few = Reference(reference.texts[:64], reference.logits[:64], reference.calibration)
-    if not (drift := few.compare(runtime).drift) < 1e-3:
+    if not (drift := reference.first(64).compare(runtime).drift) < 1e-3:
         raise DeadpanError(
             f"The exported scores differ from the trained ones by {drift:.3f}, so no model was saved. "
             "This is a fault in Deadpan: please report it. The checkpoint is kept for --resume."
