@@ -110,6 +110,13 @@ def test_a_repository_loads_at_any_revision_and_then_offline(hub, model, context
     assert hub.asked == []
 
 
+def test_the_cache_serves_while_the_hub_is_down(hub):
+    first = run(hub, scoring("hf://us/sarcasm"))
+    hub.shutdown()
+    hub.server_close()
+    assert run(hub, scoring("hf://us/sarcasm")) == first
+
+
 def test_commands_take_a_repository(hub, cli, files, model, tmp_path):
     out = tmp_path / "adapted"
     arguments = ["adapt", str(files / "dev.csv"), "--model", "hf://us/sarcasm@main", "--out", str(out)]

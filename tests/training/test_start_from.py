@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,7 @@ from deadpan.model.manifest import Manifest
 from deadpan.model.saved import SavedModel
 from deadpan.text.inputs import Input
 from deadpan.training.export.int8 import WEIGHT_LIMIT
+from deadpan.training.loop import Trainer
 from deadpan.training.reopening import SavedWeights
 from tests import tiny
 from tests.conversations import conversations, write_conversations
@@ -152,6 +154,17 @@ def test_lone_texts_are_calibrated_on_dev_whether_or_not_context_is_kept(context
 def test_the_starts_context_column_is_read_unasked(context_model, restart, tmp_path):
     data = write_conversations(tmp_path / "replies.csv", conversations(700)[500:])
     assert Manifest.read(restart(context_model, data=data)).provenance["dev"]["auc"] > 0.9
+
+
+def test_a_stopped_run_resumes_to_the_same_weights(model, restart, monkeypatch):
+    settings = {"learning_rate": 1e-3, "max_length": 20, **tiny.QUICK}
+    whole, step = restart(model, "whole", **settings), Trainer.step
+    with monkeypatch.context() as patch:
+        patch.setattr(Trainer, "step", lambda self, at: step(self, at) if at < 3 else sys.exit())
+        with pytest.raises(SystemExit):
+            restart(model, **settings)
+    resumed = restart(None, resume=True, learning_rate=1e-3, **tiny.QUICK)
+    assert leads(resumed).tolist() == leads(whole).tolist()
 
 
 def test_other_classes_get_a_new_head(model, restart, files, caplog):
