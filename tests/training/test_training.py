@@ -59,6 +59,7 @@ def test_the_folder_records_how_it_was_made_and_holds_no_pickle(model):
     assert list(made["data_sha256"]) == ["target", "source", "topic", "(dev)"]
     assert {file.suffix for file in model.iterdir() if file.is_file()} == {
         ".json",
+        ".md",
         ".onnx",
         ".safetensors",
         ".txt",
