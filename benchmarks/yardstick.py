@@ -26,11 +26,11 @@ from deadpan.studies.runner import run_study
 from deadpan.studies.study import Study, System, Table
 from deadpan.text.normaliser import Normaliser
 
-FOLDER = Path("build/yardstick")
+FOLDER = Path("results/yardstick")
 FALSE_ALARMS, SEEDS = 0.1, 1
 POOLED = "+ written pairs"
 _NORMALISER = {"fold": False, "drop_links": True}
-_TRAINING = {"head": "linear", "max_length": 64, "max_steps": 600, "check_every": 600, "learning_rate": 1e-4}
+_TRAINING = {"head": "linear", "max_length": 64, "max_steps": 300, "check_every": 300, "learning_rate": 2e-4}
 
 
 class Language(NamedTuple):
@@ -41,12 +41,12 @@ class Language(NamedTuple):
 
 LANGUAGES = {
     "english": Language(
-        {"encoder": "sentence-transformers/all-MiniLM-L6-v2"},
+        {"encoder": "sentence-transformers/all-MiniLM-L6-v2", "freeze_layers": 2},
         ["isarcasmeval", "figlang-twitter@untagged", "figlang-reddit", "csc", "ghosh"],
         ["semeval18", "isarcasmeval", "figlang-twitter@untagged", "figlang-reddit", "csc"],
     ),
     "arabic": Language(
-        {"encoder": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"},
+        {"encoder": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", "freeze_layers": 6},
         ["arsarcasm-v2", "isarcasmeval-ar@rephrased", "saudi-irony@balanced"],
         ["idat", "arsarcasm-v2", "isarcasmeval-ar@rephrased", "saudi-irony@balanced"],
     ),
@@ -65,7 +65,7 @@ def recipes(language: str, left_out: str) -> dict[str, dict[str, Any]]:
         "a head for each corpus": apart | {"method": "mtl"},
         "adversarial": apart | {"method": "ant", "tie_heads": True},
     }
-    shared = {"test": f"{left_out}:train", "normaliser": _NORMALISER, "split_seed": 0}
+    shared = {"test": f"{left_out}:train", "normaliser": _NORMALISER, "split_seed": 0, "dev_share": 0.02}
     return {name: settings | shared for name, settings in own.items()}
 
 
