@@ -61,7 +61,7 @@ def test_a_small_step_of_ant_maml_survives_low_precision(train, files, monkeypat
         raise DeadpanError("seen enough")
 
     monkeypatch.setattr(Trainer, "step", watching)
-    for each, step in [("fp32", 0), ("fp32", 0.01), (precision, 0), (precision, 0.01)]:
+    for each, step in [("fp32", 0), ("fp32", 0.001), (precision, 0), (precision, 0.001)]:
         with pytest.raises(DeadpanError, match="seen enough"):
             train(method="ant-maml", source=files / "source.csv", look_ahead=step, precision=each, clip=0)
     exact, found = gradients[1] - gradients[0], gradients[3] - gradients[2]
