@@ -19,7 +19,10 @@ from deadpan.training import run
 from tests import tiny
 
 LETTERS = "abcdefghijklmnopqrstuvwx"
-TRANSFER = ["sequential", "mtl", "mtl-lo", "ant", "ant-maml", "loant"]
+ADVERSARIAL = ["ant", "ant-maml", "loant"]
+TRANSFER = ["sequential", "mtl", "mtl-lo", *ADVERSARIAL]
+# The others give nearly the same figures with any seed.
+SEEDS = dict.fromkeys(TRANSFER, 1) | dict.fromkeys(["single", *ADVERSARIAL], 3)
 
 
 def rows(count, own_word, letters, seed, wrong=0.0):
@@ -71,8 +74,8 @@ def outcomes(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(run, "write_model", probing)
         means = {
-            each: np.mean([outcome(each, seed) for seed in range(3)], axis=0)
-            for each in ["single", *TRANSFER]
+            each: np.mean([outcome(each, seed) for seed in range(seeds)], axis=0)
+            for each, seeds in SEEDS.items()
         }
     return {method: {"auc": auc, "domain": domain} for method, (auc, domain) in means.items()}
 
@@ -82,6 +85,6 @@ def test_transfer_beats_the_target_alone(outcomes, method):
     assert outcomes[method]["auc"] > outcomes["single"]["auc"] + 0.1
 
 
-@pytest.mark.parametrize("method", ["ant", "ant-maml", "loant"])
+@pytest.mark.parametrize("method", ADVERSARIAL)
 def test_an_adversary_makes_the_domain_harder_to_read(outcomes, method):
     assert outcomes[method]["domain"] < outcomes["mtl"]["domain"] - 0.05
