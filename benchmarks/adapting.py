@@ -3,7 +3,7 @@
 python -m benchmarks.adapting [CORPUS]... [--setfit]
 
 Name only corpora that the detector never saw. The labels and the test rows are disjoint parts of a training
-split. `--setfit` needs `pip install setfit`, and a GPU to be quick.
+split. `--setfit` needs the `peers` extra, and a GPU to be quick.
 """
 
 import argparse

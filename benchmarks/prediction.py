@@ -1,6 +1,7 @@
 """Prediction with a fine-tuned RoBERTa-base, from text to score, on SemEval-18's training tweets."""
 
 import json
+import os
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
@@ -49,8 +50,12 @@ def _int8_limit() -> float:
     return product_rate(lambda: session.run(None, inputs))
 
 
-def _onnx_int8(model: Path, folder: Path) -> Callable[[int], Scorer]:
-    """The usual recipe: export, `quantize_dynamic`, then sorted batches on all cores."""
+def _graph_peers(model: Path, folder: Path, samples: Sequence[str]) -> dict[str, Scorer]:
+    """The usual recipes: export, quantise with the runtime's own tool, then sorted batches on all cores."""
+    os.environ["CI"] = "true"  # which keeps OpenVINO from sending usage events
+    import nncf
+    import openvino
+
     tokenizer = transformers.AutoTokenizer.from_pretrained(model)
     classifier = transformers.AutoModelForSequenceClassification.from_pretrained(
         model, attn_implementation="eager"
@@ -68,18 +73,35 @@ def _onnx_int8(model: Path, folder: Path) -> Callable[[int], Scorer]:
         dynamo=False,
     )
     quantize_dynamic(folder / "float.onnx", folder / "int8.onnx")
-    session = _session(folder / "int8.onnx")
+    exact = openvino.Core().read_model(folder / "float.onnx")
+    calibration = nncf.Dataset(samples, lambda text: {**tokenizer(text, return_tensors="np")})
+    rounded = nncf.quantize(exact, calibration, model_type=nncf.ModelType.TRANSFORMER)
+    runtimes = {
+        "onnx_int8": partial(_session(folder / "int8.onnx").run, None),
+        "openvino": openvino.compile_model(exact, "CPU"),
+        "openvino_int8": openvino.compile_model(rounded, "CPU"),
+    }
 
-    def score(size: int, texts: Sequence[str]) -> np.ndarray:
+    def score(run: Callable[[Any], Any], size: int, texts: Sequence[str]) -> np.ndarray:
         ids = tokenizer(list(texts)).input_ids
         order, logits = np.argsort([len(each) for each in ids]), np.empty((len(texts), 2))
         for start in range(0, len(texts), size):
             rows = order[start : start + size]
             batch = tokenizer.pad({"input_ids": [ids[row] for row in rows]}, return_tensors="np")
-            logits[rows] = session.run(None, {name: batch[name] for name in names})[0]
+            logits[rows] = run({name: batch[name] for name in names})[0]
         return logits
 
-    return lambda size: partial(score, size)
+    return {
+        f"{name}_batch_{size}": partial(score, run, size)
+        for name, run in runtimes.items()
+        for size in (8, 32)
+    }
+
+
+def _change_with_batch(score: Scorer, texts: Sequence[str]) -> float:
+    """The largest gap between a text's output alone and in a batch, in standard deviations over the texts."""
+    together, alone = np.array(score(texts)), np.concatenate([score([text]) for text in texts])
+    return float(f"{np.max(np.abs(together - alone) / together.std(axis=0)):.2g}")
 
 
 def trained_roberta(folder: Path) -> Path:
@@ -101,10 +123,8 @@ def prediction(folder: Path) -> dict[str, Any]:
     pipeline = partial(transformers.pipeline, "text-classification", str(model), device="cpu", batch_size=32)
     tuned = pipeline(dtype=DTYPES[fastest_precision(torch.device("cpu"))])
     with TemporaryDirectory() as scratch:
-        onnx_int8 = _onnx_int8(model, Path(scratch))
-    peers: dict[str, Scorer] = {
-        "onnx_int8_batch_8": onnx_int8(8),
-        "onnx_int8_batch_32": onnx_int8(32),
+        graphs = _graph_peers(model, Path(scratch), clean[:64])
+    peers: dict[str, Scorer] = graphs | {
         "pipeline": pipeline(dtype=torch.float32),
         "pipeline_sorted_native_precision": lambda texts: tuned(sorted(texts, key=len)),
     }
@@ -112,7 +132,7 @@ def prediction(folder: Path) -> dict[str, Any]:
     rivals |= {name: by_round(clean, peer) for name, peer in peers.items()}
     speeds = rates(in_turn(rivals, ROUNDS), TEXTS_A_ROUND)
     tokens = float(np.mean([len(ids) for ids in tuned.tokenizer(clean).input_ids]))
-    together = [each.score for each in detector.predict(raw[:64])]
+    scorers = {"deadpan": lambda texts: [each.score for each in detector.predict(texts)], **graphs}
     limit = _int8_limit()
     return {
         "int8": json.loads((model / "deadpan.json").read_bytes())["provenance"]["int8"],
@@ -123,7 +143,5 @@ def prediction(folder: Path) -> dict[str, Any]:
             "matmul_gops": limit,
             "share": round(forward_flops(tokens) * speeds["deadpan"] / 1e9 / limit, 2),
         },
-        "largest_change_with_batch": float(
-            np.abs(np.subtract(together, [detector.predict(text)[0].score for text in raw[:64]])).max()
-        ),
+        "change_with_batch": {name: _change_with_batch(each, clean[:32]) for name, each in scorers.items()},
     }

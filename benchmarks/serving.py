@@ -6,7 +6,8 @@ import os
 import re
 import subprocess
 import sys
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
+from collections import Counter, deque
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, MutableSequence, Sequence
 from contextlib import asynccontextmanager, contextmanager
 from itertools import cycle, islice
 from time import perf_counter
@@ -22,6 +23,7 @@ from deadpan.serving.http.guard import KEY_VARIABLE
 
 CLIENTS, TEXTS_A_REQUEST = 64, 32
 ROUNDS, SECONDS_A_ROUND = 3, 4
+MINUTES = 10
 
 
 @contextmanager
@@ -41,7 +43,7 @@ def running_server() -> Iterator[tuple[psutil.Popen, int]]:
 
 @asynccontextmanager
 async def _connection(
-    port: int, latencies: list[float]
+    port: int, latencies: MutableSequence[float], statuses: Counter[str] | None = None
 ) -> AsyncIterator[Callable[[bytes], Awaitable[bytes]]]:
     """Bare sockets, since the client takes its time from the server's cores."""
     reader, writer = await asyncio.open_connection("127.0.0.1", port)
@@ -50,7 +52,9 @@ async def _connection(
         started = perf_counter()
         writer.write(request)
         head = await reader.readuntil(b"\r\n\r\n")
-        if not head.startswith(b"HTTP/1.1 200"):
+        if statuses is not None:
+            statuses[head.split()[1].decode()] += 1
+        elif not head.startswith(b"HTTP/1.1 200"):
             raise RuntimeError(head.decode())
         body = await reader.readexactly(int(head.partition(b"content-length:")[2].split()[0]))
         latencies.append(perf_counter() - started)
@@ -148,3 +152,27 @@ def serving() -> dict[str, Any]:
         },
         "largest_gap_from_library": float(np.nanmax(np.abs(gaps))),
     }
+
+
+def endurance() -> dict[str, Any]:
+    """Single texts for ten minutes. Each is new, so that no cache can hide a leak."""
+    tweets, statuses, memory = list(stream_texts("semeval18")), Counter[str](), []
+    bodies = (
+        json.dumps({"texts": [f"{text} {number}"]}).encode() for number, text in enumerate(cycle(tweets))
+    )
+
+    async def client(port: int) -> None:
+        async with _connection(port, deque(maxlen=1), statuses) as ask:
+            while len(memory) < MINUTES:
+                await ask(_request("POST /v1/predict", next(bodies)))
+
+    async def watch(server: psutil.Popen, port: int) -> None:
+        clients = asyncio.gather(*(client(port) for _ in range(CLIENTS)))
+        for _ in range(MINUTES):
+            await asyncio.sleep(60)
+            memory.append(round(server.memory_info().rss / 1e6))
+        await clients
+
+    with running_server() as (server, port):
+        asyncio.run(watch(server, port))
+    return {"clients": CLIENTS, "statuses": statuses, "server_mb_each_minute": memory}

@@ -13,7 +13,7 @@ from benchmarks import training, whole_runs
 from benchmarks.built_in_speed import built_in
 from benchmarks.prediction import prediction
 from benchmarks.results import write_result
-from benchmarks.serving import serving
+from benchmarks.serving import endurance, serving
 
 WORK = Path("build/benchmarks")
 PARTS = {
@@ -27,6 +27,7 @@ PARTS = {
     "prediction": lambda: prediction(WORK / "roberta"),
     "built-in": lambda: built_in(WORK / "roberta"),
     "serving": serving,
+    "endurance": endurance,
     "scale": whole_runs.scale,
 }
 

@@ -6,6 +6,10 @@ from benchmarks.results import read_result
 _PEERS = {
     "onnx_int8_batch_8": "ONNX Runtime dynamic int8, sorted batches of 8",
     "onnx_int8_batch_32": "ONNX Runtime dynamic int8, sorted batches of 32",
+    "openvino_batch_8": "OpenVINO in its default precision, sorted batches of 8",
+    "openvino_batch_32": "OpenVINO in its default precision, sorted batches of 32",
+    "openvino_int8_batch_8": "OpenVINO int8 by NNCF, sorted batches of 8",
+    "openvino_int8_batch_32": "OpenVINO int8 by NNCF, sorted batches of 32",
     "pipeline": "transformers pipeline, fp32, batches of 32",
     "pipeline_sorted_native_precision": "transformers pipeline, sorted, in the CPU's fastest precision",
 }
@@ -67,15 +71,35 @@ def frozen() -> str:
 
 def prediction() -> str:
     result = read_result("speed/prediction")
-    speeds = result["texts_a_second"]
-    rows = [["Deadpan", f"{speeds['deadpan']:.0f}", ""]]
-    rows += [
-        [title, f"{speeds[name]:.0f}", f"**{result['ratio'][name]}×**"] for name, title in _PEERS.items()
+    ratios = {name: f"**{ratio}×**" for name, ratio in result["ratio"].items()}
+    rows = [
+        [
+            title,
+            f"{result['texts_a_second'][name]:.0f}",
+            ratios.get(name, ""),
+            result["change_with_batch"].get(name, ""),
+        ]
+        for name, title in ({"deadpan": "Deadpan"} | _PEERS).items()
     ]
+    header = ["RoBERTa-base", "Texts a second", "Deadpan against it", "Change with the batch"]
+    share = f"Deadpan reaches {result['limit']['share']:.0%} of the int8 limit."
+    return f"{table(header, rows)}\n\n{share} {source(result)}"
+
+
+def large() -> str:
+    result = read_result("speed/large")
+    titles = {"trainer": "transformers `Trainer`", "deadpan": "Deadpan"}
+    rows = [[titles.get(way, f"Deadpan, `{way}`"), f"{peak:,} MB"] for way, peak in result["peak_mb"].items()]
+    return f"{table(['RoBERTa-large, 32 texts a step', 'Peak memory'], rows)}\n\n{source(result)}"
+
+
+def endurance() -> str:
+    result = read_result("speed/endurance")
+    statuses = ", ".join(f"{count:,} with status {status}" for status, count in result["statuses"].items())
+    memory = result["server_mb_each_minute"]
     return (
-        f"{table(['RoBERTa-base', 'Texts a second', 'Deadpan against it'], rows)}\n\n"
-        f"Deadpan reaches {result['limit']['share']:.0%} of the int8 limit. The largest change in a score "
-        f"between a batch and a text alone is {result['largest_change_with_batch']:g}.\n{source(result)}"
+        f"In {len(memory)} minutes of single texts that never repeat, it answered {statuses}.\n"
+        f"Its memory after each minute was {', '.join(map(str, memory))} MB.\n{source(result)}"
     )
 
 
@@ -126,5 +150,17 @@ def serving() -> str:
 
 TABLES = {
     f"speed/{make.__name__}": make
-    for make in (loant, single, look_ahead, paper_batch, frozen, prediction, built_in, scale, serving)
+    for make in (
+        loant,
+        single,
+        look_ahead,
+        paper_batch,
+        large,
+        frozen,
+        prediction,
+        built_in,
+        scale,
+        serving,
+        endurance,
+    )
 }

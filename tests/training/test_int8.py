@@ -59,3 +59,19 @@ def test_the_search_asks_few_questions(limit, truly_holding, expected, most_verd
     assert most_that_hold(range(51, 101), drift, limit, holds) == expected
     assert len(verdicts) <= most_verdicts
     assert len(estimates) <= 7 * max(len(verdicts), 1)
+
+
+def test_a_widening_product_shrinks_its_large_channels_in_place_of_splitting_them_off(tmp_path):
+    random = np.random.default_rng(0)
+    inputs, weight = (random.normal(size=shape).astype(np.float32) for shape in [(500, 100), (100, 200)])
+    inputs[:, :3] *= 40
+    weight[:3] /= 40
+    graph = Graph()
+    looked_up = graph.add("Gather", graph.constant(inputs), "input_ids")
+    graph.outputs[graph.add("Flatten", graph.add("MatMul", looked_up, graph.constant(weight)))] = 200
+    rounded = quantise(find_products(graph)[0], inputs)
+    with_int8(graph, [rounded]).save(tmp_path / "graph.onnx", {})
+    (found,) = open_session(tmp_path / "graph.onnx").run(None, {"input_ids": np.arange(500)[:, None]})
+
+    assert "MatMul" not in [node.op_type for node in rounded.nodes()]
+    assert np.linalg.norm(found - inputs @ weight) < 0.04 * np.linalg.norm(inputs @ weight)

@@ -131,6 +131,7 @@ class CompactModel:
         for output in (node.output[0] for node in nodes):
             if f"{output}.scale" in self._arrays:
                 weight = _unrounded(self._arrays[f"{output}.weight"]) * self._arrays[f"{output}.scale"]
+                weight *= np.reshape(self._arrays.get(f"{output}.smoothing", 1), (-1, 1))
                 if (outliers := self._arrays.get(f"{output}.outliers")) is not None:
                     weight[outliers] = self._arrays[f"{output}.outlier_weight"]
                 yield Product("", output, weight, self._arrays[f"{output}.bias"])

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from onnx import NodeProto, TensorProto, helper
 
-from deadpan.arrays import Floats
+from deadpan.arrays import Floats, Integers
 from deadpan.model.runtime import IDS
 from deadpan.training.export.graph import CONTRIB, Graph
 
@@ -17,7 +17,7 @@ from deadpan.training.export.graph import CONTRIB, Graph
 WEIGHT_LIMIT = 63
 _NARROWEST = 16  # a thinner matrix gains nothing
 _OUTLIER_SHARE = 0.01
-_WORTH_SPLITTING = 0.01  # of relative error; the split costs a thin product and a sum
+_WORTH_MORE_WORK = 0.015  # of relative error
 _JUDGED_TOKENS = 256
 
 
@@ -41,7 +41,8 @@ class Int8Product:
         def part(name: str) -> str:
             return f"{self.output}.{name}"
 
-        split = "outliers" in self.arrays
+        split, smoothed = "outliers" in self.arrays, "smoothing" in self.arrays
+        even = part("even") if smoothed else self.input
         levels = [part("step"), part("zero")]
         factors = [
             part("rounded"),
@@ -53,7 +54,8 @@ class Int8Product:
             part("bias"),
         ]
         nodes = [
-            helper.make_node("QuantizeLinear", [self.input, *levels], [part("rounded")]),
+            *[helper.make_node("Mul", [self.input, part("smoothing")], [even])] * smoothed,
+            helper.make_node("QuantizeLinear", [even, *levels], [part("rounded")]),
             helper.make_node(
                 "MatMulIntegerToFloat", factors, [part("ordinary") if split else self.output], domain=CONTRIB
             ),
@@ -106,45 +108,53 @@ def quantise(product: Product, inputs: Floats) -> Int8Product:
     """`inputs` (tokens, channels) are what the product read for some training texts.
 
     They fix the activations' range once and for all, so no text's rounding depends on its neighbours.
-    A few channels of a transformer dwarf the rest, and would take that whole range.
-    Where it pays, they stay in full precision (Dettmers et al. 2022).
+    A few channels of a transformer dwarf the rest, and would take that whole range. They can shrink while
+    their weights grow (Xiao et al. 2023), or stay in full precision (Dettmers et al. 2022).
+    The quickest form that is nearly as exact as the best one wins.
     """
+    peaks = np.abs(inputs).max(axis=0)
+    largest = np.argsort(-peaks)[: math.ceil(_OUTLIER_SHARE * len(peaks))]
+    smoothing = (np.maximum(peaks / max(np.quantile(peaks, 0.9), 1e-6), 1) ** -0.7).astype(np.float32)
+
+    forms = [_rounded(product, inputs, largest[:0]), _rounded(product, inputs, largest)]
+    # Smoothing is one more pass over the inputs, and the split about two over the outputs.
+    if len(peaks) <= product.weight.shape[1]:
+        grown = product._replace(weight=product.weight / smoothing[:, None])
+        even = _rounded(grown, inputs * smoothing, largest[:0])
+        forms.insert(1, replace(even, arrays=even.arrays | {"smoothing": smoothing}))
+    least = min(form.error for form in forms)
+    return next(form for form in forms if not form.error > least + _WORTH_MORE_WORK)
+
+
+def _rounded(product: Product, inputs: Floats, outliers: Integers) -> Int8Product:
+    ordinary = np.delete(inputs, outliers, axis=1)
+    low, high = ordinary.min(initial=0), ordinary.max(initial=1e-6)
+    step = (high - low) / 255
+    zero = np.round(-low / step)
+
+    def seen(values: Floats) -> Floats:
+        return np.asarray(np.round(values / step).clip(-zero, 255 - zero) * step)
+
+    weight = product.weight.copy()
+    weight[outliers] = 0  # so it does not matter that those channels are clipped
+    scale = np.abs(weight).max(axis=0).clip(1e-12) / WEIGHT_LIMIT
+    rounded = np.round(weight / scale)
+    shared = inputs.mean(axis=0) @ weight - seen(inputs).mean(axis=0) @ rounded * scale
+    arrays = {
+        "step": np.array(step, np.float32),
+        "zero": np.array(zero, np.uint8),
+        "weight": rounded.astype(np.int8),
+        "scale": scale,
+        "bias": product.bias + shared,  # takes the error that all tokens share
+    }
+    if len(outliers):
+        arrays |= {"outliers": outliers, "outlier_weight": product.weight[outliers]}
+
     judged = inputs[:: max(1, len(inputs) // _JUDGED_TOKENS)]
     exact = judged @ product.weight
+    miss = exact - seen(judged) @ rounded * scale - judged[:, outliers] @ product.weight[outliers] - shared
     spread = _typical_norm(exact - np.median(exact, axis=0)) + 1e-6
-    lows, highs = inputs.min(axis=0), inputs.max(axis=0)
-
-    def attempt(outliers: np.ndarray) -> Int8Product:
-        low, high = np.delete(lows, outliers).min(initial=0), np.delete(highs, outliers).max(initial=1e-6)
-        step = (high - low) / 255
-        zero = np.round(-low / step)
-
-        def seen(values: Floats) -> Floats:
-            return np.asarray(np.round(values / step).clip(-zero, 255 - zero) * step)
-
-        weight = product.weight.copy()
-        weight[outliers] = 0  # so it does not matter that those channels are clipped
-        scale = np.abs(weight).max(axis=0).clip(1e-12) / WEIGHT_LIMIT
-        rounded = np.round(weight / scale)
-        shared = inputs.mean(axis=0) @ weight - seen(inputs).mean(axis=0) @ rounded * scale
-        miss = (
-            exact - seen(judged) @ rounded * scale - judged[:, outliers] @ product.weight[outliers] - shared
-        )
-
-        arrays = {
-            "step": np.array(step, np.float32),
-            "zero": np.array(zero, np.uint8),
-            "weight": rounded.astype(np.int8),
-            "scale": scale,
-            "bias": product.bias + shared,  # takes the error that all tokens share
-        }
-        if len(outliers):
-            arrays |= {"outliers": outliers, "outlier_weight": product.weight[outliers]}
-        return Int8Product(product.input, product.output, arrays, _typical_norm(miss) / spread)
-
-    largest = np.argsort(-np.maximum(highs, -lows))
-    plain, split = attempt(largest[:0]), attempt(largest[: math.ceil(_OUTLIER_SHARE * len(largest))])
-    return split if plain.error - split.error > _WORTH_SPLITTING else plain
+    return Int8Product(product.input, product.output, arrays, _typical_norm(miss) / spread)
 
 
 def _typical_norm(tokens: Floats) -> float:
