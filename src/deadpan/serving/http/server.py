@@ -13,6 +13,7 @@ from deadpan.errors import DeadpanError
 from deadpan.model.detector import Detector
 from deadpan.serving.http.app import make_app
 from deadpan.serving.http.guard import KEY_VARIABLE, Access
+from deadpan.serving.http.protocol import Protocol
 
 log = logging.getLogger(__name__)
 
@@ -33,7 +34,8 @@ def run_server(detector: Detector, host: str, port: int, queue_size: int) -> Non
 def make_server(detector: Detector, access: Access, queue_size: int) -> uvicorn.Server:
     app = make_app(detector, access, queue_size)
     # No access log: a client may put a text in a URL.
-    return uvicorn.Server(uvicorn.Config(app, ws="none", log_level="warning", access_log=False))
+    config = uvicorn.Config(app, http=Protocol, ws="none", log_level="warning", access_log=False)
+    return uvicorn.Server(config)
 
 
 def listen(host: str, port: int) -> socket.socket:
