@@ -17,6 +17,8 @@ from deadpan.data.settings import StudentData
 from deadpan.model.saved import SavedModel
 from deadpan.text.inputs import Input
 from deadpan.training import reopening
+from deadpan.training.distillation.answers import ask
+from deadpan.training.distillation.recording import record
 from deadpan.training.distillation.states import likeness_loss, standardised
 from deadpan.training.distillation.teachers import Teachers
 from deadpan.training.distillation.vocabulary import choose_tokens, with_tokens
@@ -216,3 +218,25 @@ def test_a_student_that_matches_states_finds_the_same_texts_alike_as_its_teacher
         assert distill(*settings, steps=40).status == 0
         gaps.append(likeness_loss(torch.from_numpy(features(tmp_path / "student")), states))
     assert gaps[1] < 0.75 * gaps[0]
+
+
+def test_a_recording_answers_as_its_teacher_did_and_holds_no_text(model, tmp_path):
+    inputs, path, teacher = [*map(Input, UNSEEN)], tmp_path / "teacher.npz", SavedModel(model)
+    record(path, teacher, inputs[:150], ask(teacher, inputs[:150], tmp_path / "store", CPU))
+    live = Teachers([str(model)], CPU).answers(inputs[:150], tmp_path / "store")
+    replayed = Teachers([str(path)], CPU).answers(inputs, tmp_path / "unused")
+    assert replayed.probabilities[:150] == pytest.approx(live.probabilities, abs=0.02)
+    assert np.isnan(replayed.probabilities[150:]).all()
+    assert likeness_loss(torch.from_numpy(replayed.states[:150]), torch.from_numpy(live.states)) < 0.1
+    assert not any(UNSEEN[0].encode() in each.tobytes() for each in np.load(path).values())
+
+
+def test_a_student_learns_from_a_stored_recording_what_it_holds(cli, request, encoder, tmp_path):
+    """The sample is of model-v2, on the first 100 invented posts."""
+    rows, path = tiny.posts(130), request.config.rootpath / "tests/formats/recording-v1.npz"
+    labelled = tiny.write_csv(tmp_path / "few.csv", rows[:40] + rows[120:])
+    (tmp_path / "many.txt").write_text("\n".join(text for text, _ in rows[40:120]))
+    given = ["--unlabelled", tmp_path / "many.txt", "--encoder", encoder, "--max-steps", 2]
+    outcome = cli("distill", labelled, *given, "--teacher", path, "--out", tmp_path / "student")
+    assert (outcome.status, "recorded 20 texts of unlabelled" in outcome.err) == (0, True)
+    assert "no recording" in cli("distill", labelled, "--teacher", labelled, "--out", tmp_path / "b").err

@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
+from deadpan.data.labels import LabelSet
 from deadpan.errors import DeadpanError, refuse_newer
 from deadpan.model.calibration import Calibration
 from deadpan.model.contents import check_whole, checksum
@@ -37,6 +38,10 @@ class Head(_Record):
     calibration: Calibration
     without_context: Calibration | None = None  # puts a lone text's logits on the scale of the others'
     correction: Correction | None = None  # only ever the target's
+
+    @property
+    def label_set(self) -> LabelSet:
+        return LabelSet(self.labels, has_positive=self.calibration.threshold is not None)
 
 
 class GraphFile(_Record):

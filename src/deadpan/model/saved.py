@@ -67,8 +67,7 @@ class SavedModel:
         return target if task is None else auxiliaries[task]
 
     def label_set(self, task: str | None = None) -> LabelSet:
-        head = self.head(task)
-        return LabelSet(head.labels, has_positive=head.calibration.threshold is not None)
+        return self.head(task).label_set
 
     def read(self, text: object, context: object = None) -> Tokens | str:
         """A raw text's tokens, or the reason why it cannot be scored."""

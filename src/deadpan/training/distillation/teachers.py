@@ -3,17 +3,19 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
 
-from deadpan.data.tasks import UNLABELLED, TrainingData
+from deadpan.data.tasks import UNLABELLED, Split, Task, TrainingData
 from deadpan.errors import DeadpanError
 from deadpan.model.calibration import softmax
 from deadpan.model.saved import SavedModel
 from deadpan.text.inputs import Input
 from deadpan.text.language import language_of, languages_of
 from deadpan.training.distillation.answers import Answers, ask, fingerprint
+from deadpan.training.distillation.recording import Recording
 from deadpan.training.distillation.states import SKETCH_SIZE, standardised
 from deadpan.training.hardware import Hardware
 
@@ -23,20 +25,27 @@ log = logging.getLogger(__name__)
 class Teachers:
     """A text goes to the teachers that were trained on its language or, if none was, to all of them."""
 
-    def __init__(self, folders: Sequence[str], hardware: Hardware) -> None:
-        if not folders:
+    def __init__(self, names: Sequence[str], hardware: Hardware) -> None:
+        """Each is a model folder, or a recording of one."""
+        if not names:
             raise DeadpanError("There is no teacher. Give one or more model folders with --teacher.")
-        self._teachers, self._hardware = {folder: SavedModel(Path(folder)) for folder in folders}, hardware
-        self.labels = self._teachers[folders[0]].label_set()
-        for folder, teacher in self._teachers.items():
-            labels = teacher.label_set()
+        paths, self._hardware = {name: Path(name) for name in names}, hardware
+        self._teachers = {
+            name: Recording(path) if path.is_file() else SavedModel(path) for name, path in paths.items()
+        }
+        self.labels = self._teachers[names[0]].manifest.heads[0].label_set
+        for name, teacher in self._teachers.items():
+            labels = teacher.manifest.heads[0].label_set
             if labels != self.labels and not (labels.has_positive and self.labels.has_positive):
                 raise DeadpanError(
-                    f"{folder} has the labels {', '.join(labels.names)}, and {folders[0]} has "
+                    f"{name} has the labels {', '.join(labels.names)}, and {names[0]} has "
                     f"{', '.join(self.labels.names)}. Give teachers of one task."
                 )
         self.languages = {each for one in self._teachers.values() for each in one.manifest.languages}
-        self.fingerprints = [*map(fingerprint, self._teachers.values())]
+        self.fingerprints = [
+            each.fingerprint if isinstance(each, Recording) else fingerprint(each)
+            for each in self._teachers.values()
+        ]
 
     def relabel(self, data: TrainingData, label_weight: float, store: Path) -> TrainingData:
         """Each row's label becomes the teachers' probabilities, moved by `label_weight` towards its own."""
@@ -45,27 +54,48 @@ class Teachers:
         answers, tasks, end = self.answers(raw, store), list(data.tasks), 0
         for at, task in relabelled.items():
             start, end = end, end + len(task.train.inputs)
-            labels, states = (each[start:end] for each in answers)
-            if task.name != UNLABELLED:
-                labels += label_weight * (np.eye(labels.shape[1])[task.train.classes] - labels)
-            tasks[at] = replace(task, train=replace(task.train, labels=labels.tolist(), states=states))
+            tasks[at] = _relabelled(task, Answers(*(each[start:end] for each in answers)), label_weight)
         known = [each for each in languages_of([each.text for each in raw]) if each in self.languages]
         return replace(data, tasks=tasks, languages=tuple(known))
 
     def answers(self, inputs: Sequence[Input], store: Path) -> Answers:
-        """From the mean of the teachers' logits, and of their states. `store` keeps them for a later run."""
+        """From the mean of the teachers' logits, and of their states. NaN where none has an answer."""
         languages = [language_of(each.text) for each in inputs]
         logits, voices = np.zeros((len(inputs), len(self.labels.names))), np.zeros((len(inputs), 1))
         states = np.zeros((len(inputs), SKETCH_SIZE), np.float32)
-        for folder, teacher in self._teachers.items():
-            own, threshold = teacher.manifest.languages, teacher.head().calibration.threshold
-            rows = [row for row, each in enumerate(languages) if each in own or each not in self.languages]
-            log.info("%s is scoring %s texts.", folder, f"{len(rows):,}")
-            if rows:
-                said = ask(teacher, [inputs[row] for row in rows], store, self._hardware)
+        for name, teacher in self._teachers.items():
+            own, threshold = teacher.manifest.languages, teacher.manifest.heads[0].calibration.threshold
+            rows = np.flatnonzero([each in own or each not in self.languages for each in languages])
+            log.info("%s is scoring %s texts.", name, f"{len(rows):,}")
+            if not len(rows):
+                continue
+            asked = [inputs[row] for row in rows.tolist()]
+            said = (
+                teacher.ask(asked)
+                if isinstance(teacher, Recording)
+                else ask(teacher, asked, store, self._hardware)
+            )
+            if (known := ~np.isnan(said.probabilities[:, 0])).any():
                 # Shifted to put the teacher's threshold at 0, since each has its own data's base rate.
                 at_threshold = 1.0 if threshold is None else np.array([1 - threshold, threshold])
-                logits[rows] += np.log(said.probabilities.clip(min=1e-9) / np.clip(at_threshold, 1e-9, 1))
-                states[rows] += standardised(said.states)
-                voices[rows] += 1
-        return Answers(softmax(logits / voices), states)
+                odds = said.probabilities[known].clip(min=1e-9) / np.clip(at_threshold, 1e-9, 1)
+                logits[rows[known]] += np.log(odds)
+                states[rows[known]] += standardised(said.states[known])
+                voices[rows[known]] += 1
+        return Answers(softmax(logits / np.where(voices, voices, np.nan)), states)
+
+
+def _relabelled(task: Task, answers: Answers, label_weight: float) -> Task:
+    """A text that is in no recording keeps its own label or, with none, is left out."""
+    (labels, states), train = answers, task.train
+    known = ~np.isnan(labels[:, 0])
+    if not known.any():
+        raise DeadpanError(f"No teacher has recorded a text of {task.name}. Give the teacher's model folder.")
+    if not known.all():
+        log.warning("No teacher has recorded %s texts of %s.", f"{(~known).sum():,}", task.name)
+    if task.name == UNLABELLED:
+        inputs = list(compress(train.inputs, known))
+        return replace(task, train=Split(inputs, labels[known].tolist(), states=states[known]))
+    own = np.eye(labels.shape[1])[train.classes]
+    moved = np.where(known[:, None], labels + label_weight * (own - labels), own)
+    return replace(task, train=replace(train, labels=moved.tolist(), states=states))
