@@ -28,7 +28,7 @@ from deadpan.text.normaliser import Normaliser
 
 FOLDER = Path("results/yardstick")
 FALSE_ALARMS, SEEDS = 0.1, 1
-POOLED = "+ written pairs"
+POOLED = "+ written pairs"  # every set in one task, which the others are set against
 _NORMALISER = {"fold": False, "drop_links": True}
 _TRAINING = {"head": "linear", "max_length": 64, "max_steps": 300, "check_every": 300, "learning_rate": 2e-4}
 
