@@ -9,7 +9,17 @@ from statistics import fmean
 from deadpan import Detector
 
 SENTENCES = Path(__file__).parents[1] / "built-in/behaviour.tsv"
-EXPECTED = {"sincere praise": "literal", "plain complaint": "literal", "praise of a bad event": "sarcastic"}
+EXPECTED = {
+    "sincere praise": "literal",
+    "plain complaint": "literal",
+    "praise of a bad event": "sarcastic",
+    "short sincere praise": "literal",
+    "plain question": "literal",
+    "sincere anger": "literal",
+    "joke": "literal",
+    "sincere review": "literal",
+    "sarcastic review": "sarcastic",
+}
 NAMES = {"English": ("Sarah", "Jamal", "Wei", "Oliver"), "Arabic": ("أحمد", "فاطمة", "جورج", "نورة")}
 LINKS = (" https://example.com/a1", " http://example.org/news/2019?id=7", " www.example.net")
 SPACES = ("", " ", " \n")
@@ -17,13 +27,18 @@ SPACES = ("", " ", " \n")
 Variants = Callable[[str], Sequence[str]]
 
 
-def behaviour(detector: Detector) -> dict[str, dict[str, float]]:
-    """By language and test, the share of 50 sentences that pass."""
-    sentences: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+def sentences() -> dict[str, dict[str, list[str]]]:
+    """By language and kind."""
+    found: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     with SENTENCES.open(encoding="utf-8", newline="") as file:
         for row in csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE):
-            sentences[row["language"]][row["kind"]].append(row["text"])
-    return {language: _passed(detector, kinds, NAMES[language]) for language, kinds in sentences.items()}
+            found[row["language"]][row["kind"]].append(row["text"])
+    return found
+
+
+def behaviour(detector: Detector) -> dict[str, dict[str, float]]:
+    """By language and test, the share of 50 sentences that pass."""
+    return {language: _passed(detector, kinds, NAMES[language]) for language, kinds in sentences().items()}
 
 
 def _passed(detector: Detector, kinds: dict[str, list[str]], names: Sequence[str]) -> dict[str, float]:

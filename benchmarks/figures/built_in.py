@@ -1,78 +1,83 @@
 """The tables of the built-in detector's card, and the README's."""
 
-from benchmarks.figures.style import score, source, table, with_interval
-from benchmarks.results import read_result
-from deadpan.studies import sections
+from statistics import fmean
 
-# A corpus that was never trained on has another base rate, so its headline needs no threshold.
+from benchmarks.figures.style import Result, score, source, table, with_interval
+from benchmarks.results import RESULTS, read_result
+
 _TESTS = {
-    "semeval18:test": ("SemEval-18, never trained on", "auc"),
-    "idat:test": ("IDAT, never trained on", "auc"),
-    "isarcasmeval:test": ("iSarcasmEval English", "f1"),
-    "isarcasmeval-ar:test": ("iSarcasmEval Arabic", "f1"),
-    "arsarcasm-v2:test": ("ArSarcasm-v2", "f1"),
+    "semeval18": "SemEval-18, tweets",
+    "isarcasmeval": "iSarcasmEval English, tweets",
+    "figlang-twitter": "FigLang Twitter, replies",
+    "figlang-reddit": "FigLang Reddit, replies",
+    "csc": "CSC, replies in told situations",
+    "idat": "IDAT, Arabic tweets",
+    "isarcasmeval-ar": "iSarcasmEval Arabic, tweets",
+    "arsarcasm-v2": "ArSarcasm-v2, tweets",
 }
+_ORDINARY = {"goemotions": "GoEmotions, Reddit comments", "tweeteval-sentiment": "TweetEval, tweets"}
+_RIVALS = ("built_in", "tf_idf")
 
 
 def headline() -> str:
-    tests = read_result("built-in")["tests"]
+    result = read_result("built-in")
     rows = [
-        [
-            title,
-            sections.TITLES[metric],
-            *(score(metric, tests[name][each][metric]) for each in ("built_in", "tf_idf")),
-        ]
-        for name, (title, metric) in _TESTS.items()
+        [title, "AUC", *(score("auc", result["tests"][name][each]["auc"]) for each in _RIVALS)]
+        for name, title in _TESTS.items()
     ]
-    return table(["Test set", "Metric", "Built-in", "TF-IDF"], rows)
+    rows += [
+        [title, "ordinary posts flagged", *(f"{result['ordinary'][name][each]:.0%}" for each in _RIVALS)]
+        for name, title in _ORDINARY.items()
+    ]
+    return table(["Test set", "Measure", "Built-in", "Tuned TF-IDF"], rows)
 
 
 def scores() -> str:
-    result, rows = read_result("built-in"), []
-    for name, (title, _) in _TESTS.items():
-        test = result["tests"][name]
-        for metric in ("auc", "f1"):
-            lead = [title, f"{test['built_in']['n']:,}"] if metric == "auc" else ["", ""]
-            rivals = [
-                with_interval(metric, test[each])
-                for each in ("built_in", "tf_idf", "teacher")
-                if each in test
-            ]
-            rows.append(
-                [*lead, sections.TITLES[metric], score(metric, test["built_in"]["floor"][metric]), *rivals]
-            )
-    header = ["Test set", "Rows", "Metric", "Floor", "Built-in", "TF-IDF", "Base-size teacher"]
+    result = read_result("built-in")
+    rows = [
+        [
+            *(title, f"{(test := result['tests'][name])['n']:,}"),
+            *(with_interval(metric, test[each]) for metric in ("auc", "f1") for each in _RIVALS),
+        ]
+        for name, title in _TESTS.items()
+    ]
+    header = ["Test set", "Rows", "AUC", "AUC of TF-IDF", "F1", "F1 of TF-IDF"]
     return f"{table(header, rows)}\n\n{source(result)}"
 
 
-def calibration() -> str:
+def alarms() -> str:
     result, rows = read_result("built-in"), []
-    for name, (title, _) in _TESTS.items():
-        test = result["tests"][name]
-        shares = [*test["calibration"].values(), test["built_in"]["precision"], test["built_in"]["recall"]]
-        rows.append([title, *(f"{share:.0%}" for share in shares)])
-    dev = result["dev"]
-    # Both sides of "precision × rows marked = recall × rows sarcastic", and accuracy, fix the base rate.
-    base_rate = (1 - dev["accuracy"]) / (1 - 2 * dev["recall"] + dev["recall"] / dev["precision"])
-    return (
-        f"Scores assume that **{base_rate:.0%}** of texts are sarcastic, as in the {dev['n']:,} dev rows. "
-        f"A text is labelled sarcastic from a score of **{result['threshold']:.2f}**.\n\n"
-        + table(["Test set", "Sarcastic", "Mean score", "Calibration error", "Precision", "Recall"], rows)
-    )
+
+    def shares(tests: list[Result]) -> list[str]:
+        names = [(rival, metric) for rival in _RIVALS for metric in ("false_alarms", "recall")]
+        found = [fmean(test[rival][metric] for test in tests) for rival, metric in names]
+        return [f"{share:.0%}" for share in [*found, fmean(test["calibration_error"] for test in tests)]]
+
+    for language in "english", "arabic":
+        own = {name: test for name, test in result["tests"].items() if test["language"] == language}
+        rows += [[_TESTS[name], *shares([test])] for name, test in own.items()]
+        rows.append([f"**Mean, {language.title()}**", *shares([*own.values()])])
+    for name, title in _ORDINARY.items():
+        ours, theirs = (f"{result['ordinary'][name][each]:.0%}" for each in _RIVALS)
+        rows.append([f"{title}, presumed literal", ours, "", theirs, "", ""])
+    header = [
+        "Test set",
+        "False alarms",
+        "Found",
+        "TF-IDF's false alarms",
+        "TF-IDF found",
+        "Calibration error",
+    ]
+    lead = f"A text is labelled sarcastic from a score of **{result['threshold']:.2f}**."
+    return f"{lead}\n\n{table(header, rows)}"
 
 
 def dialects() -> str:
     rows = [
-        [
-            name,
-            f"{each['n']:,}",
-            f"{each['floor']['precision']:.0%}",
-            with_interval("auc", each),
-            with_interval("f1", each),
-        ]
+        [name, f"{each['n']:,}", with_interval("auc", each), with_interval("f1", each)]
         for name, each in read_result("built-in")["arsarcasm_by_dialect"].items()
     ]
-    return table(["Dialect", "Rows", "Sarcastic", "AUC", "F1"], rows)
+    return table(["Dialect", "Rows", "AUC", "F1"], rows)
 
 
 def behaviour() -> str:
@@ -83,4 +88,46 @@ def behaviour() -> str:
     return table(["Test", *passed], rows)
 
 
-TABLES = {f"built-in/{make.__name__}": make for make in (headline, scores, calibration, dialects, behaviour)}
+def long_texts() -> str:
+    rows = [
+        [language, each["words"], f"{each['false_alarms']:.0%}", f"{each['recall']:.0%}"]
+        for language, lengths in read_result("built-in")["long_texts"].items()
+        for each in lengths.values()
+    ]
+    return table(["Language", "Words", "Flagged as it is", "Flagged with the sarcastic sentence"], rows)
+
+
+def agreement() -> str:
+    result = read_result("model-labels")
+    shown = {"kappa": "{:.2f}", "sarcastic_called_sarcastic": "{:.0%}", "literal_called_sarcastic": "{:.0%}"}
+    rows = [
+        [
+            f"`{corpus}`",
+            *(
+                f"{form} [{form}, {form}]".format(each[name]["value"], *each[name]["interval"])
+                for name, form in shown.items()
+            ),
+        ]
+        for corpus, each in result["agreement"].items()
+    ]
+    header = ["Corpus", "Cohen's kappa", "Sarcastic rows found", "Literal rows called sarcastic"]
+    return f"{table(header, rows)}\n\nFrom `{result['command']}`."
+
+
+def yardstick() -> str:
+    def shown(figures: list[float], sign: str = "") -> str:
+        return "{:{sign}.3f} [{:{sign}.3f}, {:{sign}.3f}]".format(*figures, sign=sign)
+
+    parts = []
+    for language in sorted((path.stem for path in RESULTS.glob("yardstick/*.json")), reverse=True):
+        result, rows = read_result(f"yardstick/{language}"), []
+        for name, system in result["systems"].items():
+            gaps = [shown(each, "+") for each in (system["against_pooled"] or {}).values()] or ["", ""]
+            rows.append([name, *(f"{each[0]:.3f}" for each in system["mean"].values()), *gaps])
+        header = [language.title(), "AUC", "Recall", "AUC against pooled", "Recall against pooled"]
+        parts.append(f"{table(header, rows)}\n\n{source(result)}")
+    return "\n\n".join(parts)
+
+
+_MAKERS = (headline, scores, alarms, dialects, behaviour, long_texts, agreement, yardstick)
+TABLES = {f"built-in/{make.__name__}": make for make in _MAKERS}

@@ -9,7 +9,8 @@ import pytest
 from benchmarks.behaviour import behaviour
 from benchmarks.results import read_result
 from deadpan import Detector
-from deadpan.model.saved import BUILT_IN
+from deadpan.model.saved import BUILT_IN, SavedModel
+from deadpan.text.normaliser import Normaliser
 from deadpan.training.config import read_toml
 
 ALLOWED_DATA = (
@@ -29,7 +30,7 @@ def detector():
 
 def test_it_behaves_as_its_card_says(detector):
     found, published = behaviour(detector), read_result("built-in")["behaviour"]
-    assert [len(tests) for tests in found.values()] == [7, 7]
+    assert [len(tests) for tests in found.values()] == [13, 13]
     for language, tests in found.items():
         # Another CPU's rounding may move a sentence or two across the threshold.
         assert tests == pytest.approx(published[language], abs=0.05)
@@ -39,6 +40,7 @@ def test_it_is_small_and_comes_from_the_committed_recipe_and_allowed_data():
     assert sum(path.stat().st_size for path in BUILT_IN.iterdir()) <= 50e6
     made = json.loads((BUILT_IN / "deadpan.json").read_bytes())["provenance"]["config"]
     recipe = read_toml("built-in/student.toml")
+    assert Normaliser(**recipe.pop("normaliser")) == SavedModel().manifest.normaliser
     assert {name: made[name] for name in recipe} == recipe
 
     used = recipe["data"] + recipe["unlabelled"]
