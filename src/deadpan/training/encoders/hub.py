@@ -18,6 +18,8 @@ from deadpan.text.inputs import Input
 from deadpan.text.tokens import Tokenizer
 
 DEFAULT_MAX_LENGTH = 128
+# A config.json can name a kernel on the Hub, which transformers would fetch and run.
+_NO_KERNELS: dict[str, Any] = {"attn_implementation": None, "experts_implementation": None}
 _USABLE = "Give a BERT-like encoder: a name such as FacebookAI/roberta-base, or a folder that holds one."
 
 
@@ -56,12 +58,21 @@ def load_pretrained(kind: Any, name: str, revision: str | None, max_length: int 
     """`kind` is one of transformers' `AutoModel` classes."""
     try:
         with quietly():
-            config = AutoConfig.from_pretrained(name, revision=revision, trust_remote_code=False)
+            config = AutoConfig.from_pretrained(
+                name, revision=revision, trust_remote_code=False, **_NO_KERNELS
+            )
             hub_tokenizer = AutoTokenizer.from_pretrained(name, revision=revision, trust_remote_code=False)
             if config.is_encoder_decoder or getattr(config, "is_decoder", False):
                 raise DeadpanError(f"{name} is a {config.model_type} model with a decoder. {_USABLE}")
+            if getattr(config, "quantization_config", None):  # its loader may fetch kernels too
+                raise DeadpanError(f"{name} is quantised, and cannot be trained. Give it in full precision.")
             model, report = kind.from_pretrained(
-                name, config=config, revision=revision, dtype=torch.float32, output_loading_info=True
+                name,
+                config=config,
+                revision=revision,
+                trust_remote_code=False,
+                dtype=torch.float32,
+                output_loading_info=True,
             )
     except (OSError, ValueError, ImportError) as error:
         reason = str(error).strip().splitlines()[0]
