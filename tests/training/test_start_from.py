@@ -212,3 +212,41 @@ def test_a_folder_of_links_is_rebuilt_as_the_hubs_cache_needs(tmp_path):
         (tmp_path / file.name).symlink_to(file)
     weights = SavedWeights(tmp_path, start.manifest)
     assert weights.pretrained(16).model.config.vocab_size == start.tokenizer._tokenizer.get_vocab_size()
+
+
+def test_long_texts_are_still_read_in_passages(model, restart, tmp_path):
+    saved = SavedModel(model)
+    saved.save_copy(tmp_path / "start", saved.manifest.model_copy(update={"passages_over": 20}))
+    assert Manifest.read(restart(tmp_path / "start")).passages_over == 20
+
+
+@pytest.fixture
+def with_config(model, tmp_path, monkeypatch):
+    """Start from a folder with those changes to its config.json. Nothing may ask for code, or fetch any."""
+    monkeypatch.setattr("builtins.input", pytest.fail)
+    monkeypatch.setattr(
+        "transformers.modeling_utils.lazy_import_flash_attention", lambda *_, **__: sys.exit()
+    )
+
+    def start(**changes):
+        config = shutil.copytree(model, tmp_path / "start") / "config.json"
+        config.write_text(json.dumps(json.loads(config.read_bytes()) | changes))
+        return SavedWeights(config.parent, Manifest.read(config.parent)).pretrained(16)
+
+    return start
+
+
+def test_a_kernel_that_a_folder_names_is_not_fetched(with_config):
+    assert with_config(attn_implementation="us/kernel").model.config._attn_implementation == "sdpa"
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"model_type": "align_text_model", "auto_map": {"AutoModel": "modeling.Model"}}, "custom code"),
+        ({"quantization_config": {"quant_method": "ours"}}, "is quantised"),
+    ],
+)
+def test_a_folder_that_needs_code_is_refused(with_config, changes, message):
+    with pytest.raises(DeadpanError, match=message):
+        with_config(**changes)

@@ -48,10 +48,8 @@ class Start:
                     f"{name} is {given.values[name]!r}, but start_from takes the encoder, pooling and head "
                     f"of {self.name} as they are. Leave one of the two out."
                 )
-        normaliser = self.manifest.normaliser.model_dump(mode="json")
-        return replace(
-            given, inherited=fixed | {"max_length": self.manifest.max_length, "normaliser": normaliser}
-        )
+        usual = self.manifest.model_dump(mode="json", include={"max_length", "normaliser", "passages_over"})
+        return replace(given, inherited=fixed | usual)
 
     def extend(self, data: TrainingData, *, keep_context: bool) -> TrainingData:
         """The new detector still knows the old one's languages, and still reads conversations."""
