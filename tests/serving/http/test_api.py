@@ -118,15 +118,20 @@ def test_waiting_requests_share_a_call_and_a_full_queue_says_when_to_retry(held,
     assert 'deadpan_requests_total{route="/v1/predict",status="503"} 1.0' in client.get("/metrics").text
 
 
-def test_a_small_request_does_not_wait_for_all_of_a_large_one(held, serve, until):
+@pytest.mark.parametrize(
+    ("texts", "places", "calls"),
+    [(["oh"] * 1500, 1500, [512, 1, 512, 476]), (["oh no" * 4000] * 16, 16 * 21, [7, 1, 7, 2])],
+    ids=["many", "long"],
+)
+def test_a_small_request_does_not_wait_for_all_of_a_large_one(held, serve, until, texts, places, calls):
     client = serve(held)
     with ThreadPoolExecutor() as pool:
-        pool.submit(post, client, "predict", texts=["oh"] * 1500)
+        pool.submit(post, client, "predict", texts=texts)
         until(lambda: held.calls)
         small = pool.submit(post, client, "predict", texts=["oh"], tasks=["topic"])
-        until(lambda: waiting(client, 1501))
+        until(lambda: waiting(client, places + 1))
         held.release.set()
-    assert held.calls == [512, 1, 512, 476]
+    assert held.calls == calls
     assert list(small.result().json()["predictions"][0]["auxiliary"]) == ["topic"]
 
 

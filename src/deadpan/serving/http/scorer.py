@@ -1,7 +1,7 @@
 """Requests that wait together share a call to the model. None is held back to wait for company."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
@@ -18,6 +18,8 @@ from deadpan.text.inputs import turns_of
 
 # Only texts of equal length run together, so it takes hundreds to fill the runtime's batches.
 TEXTS_A_CALL = 512
+# Read in passages, one long text is the work of hundreds of short ones.
+CHARACTERS_A_CALL = 128_000
 EXPLANATIONS_WAITING = 128
 # A long text or context takes several places in a queue, which so bounds memory too.
 _CHARACTERS_A_PLACE = {"predict": 1_000, "explain": 100_000}
@@ -29,6 +31,7 @@ class _Part:
 
     texts: Sequence[object]
     contexts: Sequence[object]
+    characters: int
     tasks: frozenset[str]
     predictions: asyncio.Future[list[Prediction]]
 
@@ -51,13 +54,15 @@ class Scorer:
         has_left: Callable[[], Awaitable[bool]],
     ) -> list[Prediction]:
         predictions: list[Prediction] = []
-        with self._predicting.admit(_places(self._predicting, texts, contexts)):
+        sizes = [*map(_size, texts, contexts)]
+        with self._predicting.admit(_places(self._predicting, sizes)):
             # A large request rejoins the queue for each part, so that small ones get their turn.
-            for start in range(0, len(texts), TEXTS_A_CALL):
-                if start and await has_left():
+            for span in _spans(sizes):
+                if span.start and await has_left():
                     raise ClientDisconnect
-                span = slice(start, start + TEXTS_A_CALL)
-                part = _Part(texts[span], contexts[span], frozenset(tasks), asyncio.Future())
+                part = _Part(
+                    texts[span], contexts[span], sum(sizes[span]), frozenset(tasks), asyncio.Future()
+                )
                 self._waiting.append(part)
                 if self._draining is None or self._draining.done():
                     self._draining = asyncio.create_task(self._drain())
@@ -65,7 +70,7 @@ class Scorer:
         return predictions
 
     async def explain(self, text: str, context: Any) -> Explanation:
-        with self._explaining.admit(_places(self._explaining, [text], [context])):
+        with self._explaining.admit(_places(self._explaining, [_size(text, context)])):
             return await self._explaining.run(partial(self._detector.explain, text, context))
 
     async def _drain(self) -> None:
@@ -89,21 +94,32 @@ class Scorer:
 
     def _next_parts(self) -> list[_Part]:
         """The oldest part, and those behind it that ask for the same tasks, until a call is full."""
-        taken, left, size = [], [], 0
+        taken, left, texts, characters = [], [], 0, 0
         for part in self._waiting:
-            if size < TEXTS_A_CALL and part.tasks == self._waiting[0].tasks:
+            if not _is_full(texts, characters) and part.tasks == self._waiting[0].tasks:
                 taken.append(part)
-                size += len(part.texts)
+                texts, characters = texts + len(part.texts), characters + part.characters
             else:
                 left.append(part)
         self._waiting = left
         return taken
 
 
-def _places(lane: Lane, texts: Sequence[object], contexts: Sequence[object]) -> int:
-    return sum(
-        1 + _size(*pair) // _CHARACTERS_A_PLACE[lane.name] for pair in zip(texts, contexts, strict=True)
-    )
+def _is_full(texts: int, characters: int) -> bool:
+    return texts >= TEXTS_A_CALL or characters >= CHARACTERS_A_CALL
+
+
+def _spans(sizes: Sequence[int]) -> Iterator[slice]:
+    start = characters = 0
+    for end, size in enumerate(sizes, 1):
+        characters += size
+        if end == len(sizes) or _is_full(end - start, characters):
+            yield slice(start, end)
+            start, characters = end, 0
+
+
+def _places(lane: Lane, sizes: Sequence[int]) -> int:
+    return sum(1 + size // _CHARACTERS_A_PLACE[lane.name] for size in sizes)
 
 
 def _size(text: object, context: object) -> int:
