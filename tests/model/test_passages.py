@@ -52,6 +52,12 @@ def test_short_texts_keep_their_scores_and_long_ones_ignore_their_neighbours(det
     assert [each.truncated for each in together] == [False, False, False, True]
 
 
+def test_a_long_sentence_that_was_read_whole_is_not_truncated(detector, model):
+    text = " ".join(["wonderful", "cancelled"] * 16)
+    assert model_of(detector).read(text).passages
+    assert [each.predict(text)[0].truncated for each in (Detector.load(model), detector)] == [False, False]
+
+
 def test_an_explanation_reaches_the_sentence_that_counted(detector):
     text = " ".join([*PLAIN[:20], "oh wonderful the printer is cancelled again as usual."])
     strongest = max((x for x in detector.explain(text).words if x.word != "."), key=lambda each: each.effect)

@@ -70,10 +70,8 @@ class Tokenizer:
         if not (passages := tuple(self(Input(text)) for text in texts)):
             return whole
         # No passage reads the context, so what the whole left of it stays unread.
-        truncated = (
-            is_cut or any(each.truncated for each in passages) or bool(input.context and whole.truncated)
-        )
-        return whole._replace(passages=passages, truncated=truncated)
+        misses = is_cut or any(each.truncated for each in passages) or bool(input.context)
+        return whole._replace(passages=passages, truncated=whole.truncated and misses)
 
     def _encode(self, text: str) -> tokenizers.Encoding:
         # SentencePiece vocabularies also list the control strings as plain pieces, so break them apart.
