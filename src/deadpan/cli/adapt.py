@@ -16,7 +16,7 @@ from deadpan.cli.options import (
     PositiveLabel,
     Sheet,
     TextColumn,
-    check_one_context,
+    reading,
 )
 from deadpan.cli.settings import Out
 
@@ -36,19 +36,6 @@ def adapt(
     no_header: NoHeader = False,
 ) -> None:
     """Teach a model your own texts from a few labels, in seconds and without torch."""
-    check_one_context(context_column, None, no_context)
-    result = deadpan.adapt(
-        data,
-        out,
-        model,
-        macro=macro,
-        positive_label=positive_label,
-        text_column=text_column,
-        label_column=label_column,
-        context_column=context_column,
-        context=not no_context,
-        encoding=encoding,
-        sheet=sheet,
-        no_header=no_header,
-    )
+    how = reading(text_column, label_column, context_column, no_context, encoding, sheet, no_header)
+    result = deadpan.adapt(data, out, model, macro=macro, positive_label=positive_label, **how)
     print(result)

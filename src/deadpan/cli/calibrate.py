@@ -16,7 +16,7 @@ from deadpan.cli.options import (
     PositiveLabel,
     Sheet,
     TextColumn,
-    check_one_context,
+    reading,
 )
 from deadpan.cli.settings import Out
 
@@ -43,16 +43,8 @@ def calibrate(
     from deadpan.labelling.recalibrate import recalibrate
     from deadpan.model.saved import SavedModel
 
-    check_one_context(context_column, None, no_context)
-    options = ReadOptions(
-        text_column,
-        label_column,
-        encoding,
-        sheet=sheet,
-        no_header=no_header,
-        context_column=context_column,
-        context=not no_context,
-    )
+    how = reading(text_column, label_column, context_column, no_context, encoding, sheet, no_header)
+    options = ReadOptions(**how)
     saved = SavedModel(model)
     dataset = load_labelled(data, options.for_model(saved.manifest))
     result = recalibrate(saved, dataset, positive_label=positive_label, metric="macro_f1" if macro else "f1")

@@ -18,7 +18,7 @@ from deadpan.cli.options import (
     Sheet,
     TextColumn,
     Threshold,
-    check_one_context,
+    reading,
 )
 
 
@@ -41,18 +41,12 @@ def evaluate(
     device: Device = "auto",
 ) -> None:
     """Measure a model on labelled texts."""
-    check_one_context(context_column, None, no_context)
+    how = reading(text_column, label_column, context_column, no_context, encoding, sheet, no_header)
     result = deadpan.evaluate(
         data,
         deadpan.Detector.load(model, device=device, threshold=threshold),
         task=task,
         positive_label=positive_label,
-        text_column=text_column,
-        label_column=label_column,
-        context_column=context_column,
-        context=not no_context,
-        encoding=encoding,
-        sheet=sheet,
-        no_header=no_header,
+        **how,
     )
     print(result.to_json() if as_json else result)

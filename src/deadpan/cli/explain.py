@@ -23,7 +23,7 @@ from deadpan.cli.options import (
     TextColumn,
     Threshold,
     check_no_column,
-    check_one_context,
+    reading,
 )
 from deadpan.data.contexts import contexts_of
 from deadpan.data.options import ReadOptions
@@ -69,16 +69,8 @@ def explain(
     if not texts and not input and sys.stdin.isatty():
         raise DeadpanError('Nothing to explain. Try: deadpan explain "Oh great, another Monday."')
     check_no_column(texts, context_column)
-    check_one_context(context_column, context, no_context)
-    options = ReadOptions(
-        text_column,
-        encoding=encoding,
-        sheet=sheet,
-        no_header=no_header,
-        context_column=context_column,
-        context=not no_context,
-        shared_context=tuple(context or ()),
-    )
+    how = reading(text_column, None, context_column, no_context, encoding, sheet, no_header, context)
+    options = ReadOptions(**how, shared_context=tuple(context or ()))
     saved = SavedModel(model, device, threshold=threshold)
     given = [(text, context) for text in texts or ()]
     inputs = given or _inputs_in(input or "-", options.for_model(saved.manifest))

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
+from deadpan.data.options import ReadingArguments
 from deadpan.errors import DeadpanError
 
 
@@ -69,10 +70,29 @@ Context = Annotated[
 NoContext = Annotated[bool, Option("--no-context", help="Read each text alone, even if it has a context.")]
 
 
-def check_one_context(column: str | None, turns: list[str] | None, no_context: bool) -> None:
-    given = {"--context-column": column, "--context": turns, "--no-context": no_context}
+def reading(
+    text_column: str | None,
+    label_column: str | None,
+    context_column: str | None,
+    no_context: bool,
+    encoding: str | None,
+    sheet: str | None,
+    no_header: bool,
+    turns: list[str] | None = None,
+) -> ReadingArguments:
+    """The flags that say how to read a file, as the public functions and `ReadOptions` take them."""
+    given = {"--context-column": context_column, "--context": turns, "--no-context": no_context}
     if len(flags := [flag for flag, value in given.items() if value]) > 1:
         raise DeadpanError(f"Found both {flags[0]} and {flags[1]}. Give one or the other.")
+    return ReadingArguments(
+        text_column=text_column,
+        label_column=label_column,
+        context_column=context_column,
+        context=not no_context,
+        encoding=encoding,
+        sheet=sheet,
+        no_header=no_header,
+    )
 
 
 def check_no_column(texts: list[str] | None, context_column: str | None) -> None:

@@ -25,7 +25,7 @@ from deadpan.cli.options import (
     TextColumn,
     Threshold,
     check_no_column,
-    check_one_context,
+    reading,
 )
 from deadpan.data.options import ReadOptions
 from deadpan.errors import DeadpanError
@@ -89,16 +89,8 @@ def predict(
 
     texts, tasks = texts or [], tasks or []
     output = None if output == Path("-") else output
-    check_one_context(context_column, context, no_context)
-    options = ReadOptions(
-        text_column,
-        encoding=encoding,
-        sheet=sheet,
-        no_header=no_header,
-        context_column=context_column,
-        context=not no_context,
-        shared_context=tuple(context or ()),
-    )
+    how = reading(text_column, None, context_column, no_context, encoding, sheet, no_header, context)
+    options = ReadOptions(**how, shared_context=tuple(context or ()))
     if input and input != "-" and not texts and Path(input).is_dir():
         if not output or format:
             raise DeadpanError(

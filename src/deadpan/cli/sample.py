@@ -16,7 +16,7 @@ from deadpan.cli.options import (
     NoHeader,
     Sheet,
     TextColumn,
-    check_one_context,
+    reading,
 )
 from deadpan.data.options import ReadOptions
 from deadpan.errors import DeadpanError
@@ -56,15 +56,8 @@ def sample(
         raise DeadpanError("`sample` reads its input more than once. Save standard input to a file first.")
     if output.exists():
         raise DeadpanError(f"{output} exists, and may hold your labels. Remove it, or give -o a new name.")
-    check_one_context(context_column, None, no_context)
-    options = ReadOptions(
-        text_column,
-        encoding=encoding,
-        sheet=sheet,
-        no_header=no_header,
-        context_column=context_column,
-        context=not no_context,
-    )
+    how = reading(text_column, None, context_column, no_context, encoding, sheet, no_header)
+    options = ReadOptions(**how)
     saved, again = SavedModel(model), partial(reopened, file, options)
     with open_table(file, options.layout) as table:
         drawn = draw_sample(table, again, size, options.for_model(saved.manifest), by=by, seed=seed)

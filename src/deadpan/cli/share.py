@@ -20,7 +20,7 @@ from deadpan.cli.options import (
     PositiveLabel,
     Sheet,
     TextColumn,
-    check_one_context,
+    reading,
 )
 from deadpan.errors import DeadpanError
 
@@ -49,19 +49,9 @@ def share(
 
     if html and (html.suffix.lower() not in (".html", ".htm") or not html.parent.is_dir()):
         raise DeadpanError(f"--html is {html}. Give a name that ends in .html, in a folder that exists.")
-    check_one_context(context_column, None, no_context)
+    how = reading(text_column, label_column, context_column, no_context, encoding, sheet, no_header)
     shares = deadpan.share(
-        file,
-        deadpan.Detector.load(model, device=device),
-        by=by,
-        positive_label=positive_label,
-        text_column=text_column,
-        label_column=label_column,
-        context_column=context_column,
-        context=not no_context,
-        encoding=encoding,
-        sheet=sheet,
-        no_header=no_header,
+        file, deadpan.Detector.load(model, device=device), by=by, positive_label=positive_label, **how
     )
     print(shares.to_json() if as_json else shares)
     if html:
