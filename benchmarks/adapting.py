@@ -27,7 +27,7 @@ from deadpan.data.datasets import Dataset
 from deadpan.labelling.adapt import adapt
 from deadpan.model.saved import SavedModel
 
-CORPORA = ("semeval18", "idat", "ptacek", "figlang-twitter", "figlang-reddit", "saudi-irony")
+CORPORA = ("semeval18", "idat", "ptacek")
 _LABELS = 300
 _SETFIT_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 

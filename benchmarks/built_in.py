@@ -94,7 +94,7 @@ def main() -> None:
     made = json.loads((BUILT_IN / "deadpan.json").read_bytes())["provenance"]
     assert threshold
     for language, corpora in TESTS.items():
-        baseline = tuned_tf_idf(read_toml(f"built-in/next/teacher-{language}.toml"), FALSE_ALARMS)
+        baseline = tuned_tf_idf(read_toml(f"built-in/teacher-{language}.toml"), FALSE_ALARMS)
         for corpus in corpora:
             rows = _rows(model, f"{corpus}:test")
             scores = _scores(model, rows)

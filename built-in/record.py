@@ -12,6 +12,7 @@ from time import monotonic
 
 import numpy as np
 
+from deadpan.data.datasets import load_dataset
 from deadpan.data.preparation import prepare
 from deadpan.data.settings import StudentData
 from deadpan.model.saved import SavedModel
@@ -24,28 +25,22 @@ from deadpan.training.settings import HardwareSettings
 from deadpan.training.workspace import TEACHER_SCORES
 
 PART = 4096
+LEFT_OUT = ("semeval18:train", "idat:train")  # for benchmarks.left_out; the student excludes them
 
 
 def main(folder: Path, minutes: float) -> None:
     deadline, teacher = monotonic() + 60 * minutes, SavedModel(folder)
-    recipe, out = read_toml("built-in/next/student.toml"), Path(f"built-in/answers/{folder.name}.npz")
-    recipe["unlabelled"] = [
-        each for each in recipe["unlabelled"] if "variants" not in each
-    ]  # too many to keep
+    recipe, out = read_toml("built-in/student.toml"), Path(f"built-in/answers/{folder.name}.npz")
     data = prepare(StudentData.model_validate(recipe), teacher.label_set())
-    inputs = [
-        data.raw[each]
-        for task in data.tasks
-        for each in random.Random(0).sample(task.train.inputs, len(task.train.inputs))
-        if language_of(data.raw[each].text) in teacher.manifest.languages
-    ]
+    inputs = [each for corpus in LEFT_OUT for each in load_dataset(corpus).inputs]
+    for task in data.tasks:
+        inputs += map(data.raw.get, random.Random(0).sample(task.train.inputs, len(task.train.inputs)))
+    inputs = [each for each in inputs if language_of(each.text) in teacher.manifest.languages]
     out.parent.mkdir(exist_ok=True)
     parts = []
     with claim_hardware(HardwareSettings()) as hardware:
         for start in range(0, len(inputs), PART):
-            parts.append(
-                ask(teacher, inputs[start : start + PART], Path(recipe["cache"], TEACHER_SCORES), hardware)
-            )
+            parts.append(ask(teacher, inputs[start : start + PART], Path("build", TEACHER_SCORES), hardware))
             record(out, teacher, inputs[: start + PART], Answers(*map(np.vstack, zip(*parts, strict=True))))
             print(f"{min(start + PART, len(inputs)):,} of {len(inputs):,}", flush=True)
             if monotonic() > deadline:

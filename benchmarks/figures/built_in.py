@@ -114,20 +114,32 @@ def agreement() -> str:
     return f"{table(header, rows)}\n\nFrom `{result['command']}`."
 
 
-def yardstick() -> str:
-    def shown(figures: list[float], sign: str = "") -> str:
-        return "{:{sign}.3f} [{:{sign}.3f}, {:{sign}.3f}]".format(*figures, sign=sign)
+def _shown(figures: list[float], sign: str = "") -> str:
+    return "{:{sign}.3f} [{:{sign}.3f}, {:{sign}.3f}]".format(*figures, sign=sign)
 
+
+def left_out() -> str:
+    result, rows = read_result("left-out"), []
+    for corpus, systems in result["corpora"].items():
+        for name, system in systems.items():
+            gap = "" if name == "built-in" else _shown(system["against_built_in"]["auc"], "+")
+            rows.append([f"`{corpus}`", name, *(f"{each[0]:.3f}" for each in system["own"].values()), gap])
+    return (
+        f"{table(['Corpus', 'Model', 'AUC', 'Recall', 'AUC against the built-in'], rows)}\n\n{source(result)}"
+    )
+
+
+def yardstick() -> str:
     parts = []
     for language in sorted((path.stem for path in RESULTS.glob("yardstick/*.json")), reverse=True):
         result, rows = read_result(f"yardstick/{language}"), []
         for name, system in result["systems"].items():
-            gaps = [shown(each, "+") for each in (system["against_pooled"] or {}).values()] or ["", ""]
+            gaps = [_shown(each, "+") for each in (system["against_pooled"] or {}).values()] or ["", ""]
             rows.append([name, *(f"{each[0]:.3f}" for each in system["mean"].values()), *gaps])
         header = [language.title(), "AUC", "Recall", "AUC against pooled", "Recall against pooled"]
         parts.append(f"{table(header, rows)}\n\n{source(result)}")
     return "\n\n".join(parts)
 
 
-_MAKERS = (headline, scores, alarms, dialects, behaviour, long_texts, agreement, yardstick)
+_MAKERS = (headline, scores, alarms, dialects, behaviour, long_texts, agreement, left_out, yardstick)
 TABLES = {f"built-in/{make.__name__}": make for make in _MAKERS}

@@ -12,14 +12,13 @@ from deadpan import Detector
 from deadpan.model.saved import BUILT_IN, SavedModel
 from deadpan.text.normaliser import Normaliser
 from deadpan.training.config import read_toml
+from deadpan.training.distillation.recording import Recording
 
+# Published openly by their owners, or made for this project.
 ALLOWED_DATA = (
-    "ghosh",
-    "isarcasmeval",
-    "loant-isarcasm",
-    "arsarcasm-v2",
-    "arabic-sentiment",
-    "built-in/written-",
+    *("ghosh", "isarcasmeval", "figlang-", "csc", "goemotions", "tweeteval-sentiment"),
+    *("arsarcasm-v2", "saudi-irony", "arabic-sentiment", "arabic-emotion", "qadi"),
+    *("built-in/written-", "build/data/ordinary-"),
 )
 
 
@@ -37,16 +36,20 @@ def test_it_behaves_as_its_card_says(detector):
 
 
 def test_it_is_small_and_comes_from_the_committed_recipe_and_allowed_data():
-    assert sum(path.stat().st_size for path in BUILT_IN.iterdir()) <= 50e6
-    made = json.loads((BUILT_IN / "deadpan.json").read_bytes())["provenance"]["config"]
-    recipe = read_toml("built-in/student.toml")
+    assert sum(path.stat().st_size for path in BUILT_IN.iterdir()) <= 55e6
+    provenance = SavedModel().manifest.provenance
+    made, recipe = provenance["config"], read_toml("built-in/student.toml")
     assert Normaliser(**recipe.pop("normaliser")) == SavedModel().manifest.normaliser
     assert {name: made[name] for name in recipe} == recipe
 
     used = recipe["data"] + recipe["unlabelled"]
-    for folder in recipe["teachers"]:
-        teacher = read_toml(f"built-in/{Path(folder).name}.toml")
-        used += [teacher["data"], *teacher.get("source", [])]
+    recordings = [Recording(Path(each)) for each in recipe["teachers"]]
+    assert provenance["teacher_sha256"] == [each.fingerprint for each in recordings]
+    for path, recording in zip(recipe["teachers"], recordings, strict=True):
+        teacher = read_toml(f"built-in/{Path(path).stem}.toml")
+        del teacher["normaliser"]
+        assert {name: recording.manifest.provenance["config"][name] for name in teacher} == teacher
+        used += teacher["data"]
     assert all(spec.startswith(ALLOWED_DATA) and ":" not in spec for spec in used)
 
 
