@@ -12,6 +12,7 @@ from sklearn.pipeline import make_union
 from deadpan.data.preparation import prepare
 from deadpan.data.settings import DataSettings
 from deadpan.evaluation.calibrate import quiet_threshold
+from deadpan.training.settings import Sampling
 
 
 class Baseline(NamedTuple):
@@ -29,10 +30,8 @@ def tuned_tf_idf(settings: dict[str, Any], false_alarms: float = 0.1) -> Baselin
         TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 5), min_df=3, sublinear_tf=True, lowercase=False),
     )
     inputs, held = features.fit_transform(train.texts), features.transform(dev.texts)
-    classes, truth = np.array(train.classes), np.array(dev.classes)
-    weights = np.concatenate(
-        [len(rows) ** 0.5 / np.bincount(classes[rows])[classes[rows]] for rows in train.sets]
-    )
+    truth = np.array(dev.classes)
+    weights = train.balancing_weights(settings.get("temperature", Sampling().temperature))
 
     def dev_auc(model: LogisticRegression) -> float:
         scores = model.decision_function(held)
@@ -40,7 +39,7 @@ def tuned_tf_idf(settings: dict[str, Any], false_alarms: float = 0.1) -> Baselin
 
     models = [
         LogisticRegression(C=strength, solver="liblinear", dual=True, random_state=0).fit(
-            inputs, classes, weights / weights.mean()
+            inputs, train.classes, weights
         )
         for strength in (0.1, 0.3, 1, 3, 10)
     ]

@@ -1,6 +1,7 @@
 """Several data sets as one target, and scores for texts in which sarcasm is rare."""
 
 from collections import Counter
+from itertools import product
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ import pytest
 from deadpan.data.labels import LabelSet
 from deadpan.data.tasks import Split, Task
 from deadpan.evaluation.calibrate import quiet_threshold
+from deadpan.model.detector import model_of
 from deadpan.text.inputs import Input
 from deadpan.training.methods.base import Method
 from deadpan.training.plan import make_plan
@@ -45,3 +47,17 @@ def test_scores_assume_the_base_rate_and_the_threshold_keeps_to_the_false_alarms
     found = detector.predict([text for text, label in rows[200:] if label == 0])
     assert np.mean([each.score for each in found]) == pytest.approx(0.1, abs=0.01)
     assert np.mean([each.label == "1" for each in found]) == pytest.approx(0.2, abs=0.02)
+
+
+@pytest.mark.parametrize("balance", [True, False])
+def test_balanced_the_svm_learns_nothing_from_which_set_a_text_is_in(train, tmp_path, balance):
+    def written(place, sarcastic):
+        # Only two words, so that no row can be learnt by heart.
+        texts = [" ".join([*words, place]) for words in product(["red", "blue"], repeat=8)]
+        labels = np.random.default_rng(0).permutation(256) < sarcastic
+        return tiny.write_csv(tmp_path / f"{place}.csv", list(zip(texts, labels.astype(int), strict=True)))
+
+    files = {"data": [written("shop", 32), written("forum", 224)], "dev": written("park", 128)}
+    model = model_of(train(method="svm", encoder=None, balance=balance, quantise=False, **files))
+    (margins,) = model.logits([model.read(f"red blue blue red {place}") for place in ("shop", "forum")])
+    assert (abs(margins[1, 1] - margins[0, 1]) < 0.5) == balance

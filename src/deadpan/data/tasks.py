@@ -67,6 +67,14 @@ class Split:
     def classes(self) -> list[int]:
         return np.argmax(self.labels, axis=1).tolist() if np.ndim(self.labels[:1]) > 1 else self.labels
 
+    def balancing_weights(self, temperature: float) -> Floats:
+        """How often balanced batches would draw each row, with a mean of 1, for a model that needs none."""
+        classes, weights = np.array(self.classes), np.empty(len(self.inputs))
+        for rows in self.sets:
+            counts = np.bincount(classes[rows])
+            weights[rows] = len(rows) ** (1 / temperature) / np.count_nonzero(counts) / counts[classes[rows]]
+        return np.asarray(weights / weights.mean())
+
     def fingerprint(self, labels: LabelSet) -> str:
         return digest([labels.names, self.inputs if self.has_context else self.texts, self.classes])
 

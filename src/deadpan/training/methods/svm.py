@@ -69,10 +69,10 @@ class Svm(Baseline):
             (np.ones(len(rows)), (rows, np.concatenate(features))), (len(features), len(margins.idf))
         )
         tfidf = TfidfTransformer().fit(counts)
-        svm = LinearSVC(
-            C=0.5, class_weight="balanced" if sampling.balance else None, random_state=sampling.seed
+        weights = train.balancing_weights(sampling.temperature) if sampling.balance else None
+        svm = LinearSVC(C=0.5, random_state=sampling.seed).fit(
+            tfidf.transform(counts), train.classes, weights
         )
-        svm.fit(tfidf.transform(counts), train.classes)
         # Of two classes scikit-learn scores only the second, and the first stays at zero.
         scored = svm.classes_[-len(svm.coef_) :].tolist()
         margins.idf.copy_(torch.from_numpy(tfidf.idf_ * (counts.getnnz(axis=0) > 0)))
