@@ -28,8 +28,8 @@ def speed() -> str:
     result = read_result("texts")
     ratios = {name: f"{each['ratio']:.0%}" for name, each in result["texts_a_cpu_second"].items()}
     return (
-        f"With every rule on this page, the built-in detector marks {ratios['English']} as many English "
-        f"tweets a CPU second as Deadpan 0.1.0, and\n{ratios['Arabic']} as many Arabic ones, on one thread "
+        f"With every rule on this page, the same weights mark {ratios['English']} as many English tweets "
+        f"a CPU second as in Deadpan 0.1.0, and\n{ratios['Arabic']} as many Arabic ones, on one thread "
         f"of an {cpu(result)}. This and the table are from `{result['command']}`."
     )
 

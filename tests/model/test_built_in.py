@@ -47,8 +47,9 @@ def test_it_is_small_and_comes_from_the_committed_recipe_and_allowed_data():
     assert provenance["teacher_sha256"] == [each.fingerprint for each in recordings]
     for path, recording in zip(recipe["teachers"], recordings, strict=True):
         teacher = read_toml(f"built-in/{Path(path).stem}.toml")
-        del teacher["normaliser"]
-        assert {name: recording.manifest.provenance["config"][name] for name in teacher} == teacher
+        made = recording.manifest.provenance["config"]
+        assert Normaliser(**teacher.pop("normaliser")) == Normaliser(**made["normaliser"])
+        assert {name: made[name] for name in teacher} == teacher
         used += teacher["data"]
     assert all(spec.startswith(ALLOWED_DATA) and ":" not in spec for spec in used)
 
@@ -68,7 +69,7 @@ def test_mixed_texts_are_scored_and_other_languages_get_a_warning(detector):
 
 def test_it_is_every_commands_default_and_opens_no_connection(cli, detector, tmp_path, monkeypatch):
     monkeypatch.delattr(socket, "socket")
-    text = "Oh great, another Monday"
+    text = "I just love waiting an hour for a bus"
     score = pytest.approx(detector.predict(text)[0].score)
     assert json.loads(cli("predict", text, "--format", "jsonl").out)["score"] == score
     assert json.loads(cli("explain", text, "--json").out)["prediction"]["score"] == score

@@ -67,7 +67,7 @@ def explain(
     if texts and input:
         raise DeadpanError(f"Found both the text {texts[0][:40]!r} and -i {input}. Give one or the other.")
     if not texts and not input and sys.stdin.isatty():
-        raise DeadpanError('Nothing to explain. Try: deadpan explain "Oh great, another Monday."')
+        raise DeadpanError('Nothing to explain. Try: deadpan explain "Great, the train is late again."')
     check_no_column(texts, context_column)
     how = reading(text_column, None, context_column, no_context, encoding, sheet, no_header, context)
     options = ReadOptions(**how, shared_context=tuple(context or ()))

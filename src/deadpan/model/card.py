@@ -17,7 +17,7 @@ _USE = """## Use
 from deadpan import Detector
 
 detector = Detector.load("hf://OWNER/NAME")  # or this folder's path
-detector.predict(["Oh great, another Monday"])
+detector.predict(["Great, the train is late again"])
 ```
 
 To publish the folder, run `hf upload OWNER/NAME FOLDER --exclude "logs/*"`.
