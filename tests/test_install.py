@@ -12,7 +12,7 @@ from deadpan import Detector
 from tests.tiny import SARCASTIC
 
 CHECKOUT = Path(__file__).parents[1]
-README_TEXTS = ["Oh great, another Monday", "يا سلام، زحمة من جديد"]
+README_TEXTS = ["Great, the train is late again", "طبعا أنت أذكى واحد في العالم"]
 
 
 @pytest.mark.network
