@@ -38,7 +38,7 @@ def _figures(language: str, students: dict[str, SavedModel]) -> dict[str, Any]:
     groups = {Path(each).stem: [each] for each in recordings}
     groups |= {"teachers together": recordings} if len(recordings) > 1 else {}
     scores = {
-        name: Teachers(group, Hardware(torch.device("cpu"))).answers(inputs, Path()).probabilities[:, 1]
+        name: Teachers(group, Path(), Hardware(torch.device("cpu"))).answers(inputs).probabilities[:, 1]
         for name, group in groups.items()
     }
     for name, model in students.items():

@@ -38,7 +38,7 @@ def tuned_tf_idf(settings: dict[str, Any], false_alarms: float = 0.1) -> Baselin
         return float(np.mean([roc_auc_score(truth[rows], scores[rows]) for rows in dev.sets]))
 
     models = [
-        LogisticRegression(C=strength, solver="liblinear", dual=True, random_state=0).fit(
+        LogisticRegression(C=strength, solver="liblinear", dual=True, max_iter=1000, random_state=0).fit(
             inputs, train.classes, weights
         )
         for strength in (0.1, 0.3, 1, 3, 10)

@@ -213,6 +213,14 @@ def test_figlang_reddit_loses_the_spaces_that_its_tag_left(lay):
     assert load_dataset("figlang-reddit:test", ReadOptions(as_published=True)).texts == ["Oh  good "]
 
 
+def test_the_number_of_turns_says_nothing_in_figlang_reddit(lay):
+    lay_figlang(
+        lay, "reddit", "train", ("Oh good", 1, ["News", "More", "Rain"]), ("Yes", 0, ["Title", "Sun"])
+    )
+    assert [row.context for row in load_dataset("figlang-reddit").examples] == [("Rain",), ("Sun",)]
+    assert [len(row.context) for row in load_dataset("figlang-reddit@threads").examples] == [3, 2]
+
+
 def test_figlang_keeps_a_conversation_on_one_side(lay):
     rows = [(f"{word} {end}", n % 2, [word, end]) for n, word in enumerate(WORDS) for end in ("yes", "no")]
     lay_figlang(lay, "reddit", "train", *rows)

@@ -35,14 +35,19 @@ def test_it_behaves_as_its_card_says(detector):
         assert tests == pytest.approx(published[language], abs=0.05)
 
 
+def learnt_from(config):
+    return [spec for role in ("data", "source", "aux", "dev", "unlabelled") for spec in config.get(role, [])]
+
+
 def test_it_is_small_and_comes_from_the_committed_recipe_and_allowed_data():
     assert sum(path.stat().st_size for path in BUILT_IN.iterdir()) <= 55e6
-    provenance = SavedModel().manifest.provenance
+    manifest = SavedModel().manifest
+    provenance = manifest.provenance
     made, recipe = provenance["config"], read_toml("built-in/student.toml")
-    assert Normaliser(**recipe.pop("normaliser")) == SavedModel().manifest.normaliser
+    assert Normaliser(**recipe.pop("normaliser")) == manifest.normaliser
     assert {name: made[name] for name in recipe} == recipe
 
-    used = recipe["data"] + recipe["unlabelled"]
+    used = learnt_from(made)
     recordings = [Recording(Path(each)) for each in recipe["teachers"]]
     assert provenance["teacher_sha256"] == [each.fingerprint for each in recordings]
     for path, recording in zip(recipe["teachers"], recordings, strict=True):
@@ -50,7 +55,7 @@ def test_it_is_small_and_comes_from_the_committed_recipe_and_allowed_data():
         made = recording.manifest.provenance["config"]
         assert Normaliser(**teacher.pop("normaliser")) == Normaliser(**made["normaliser"])
         assert {name: made[name] for name in teacher} == teacher
-        used += teacher["data"]
+        used += learnt_from(made)
     assert all(spec.startswith(ALLOWED_DATA) and ":" not in spec for spec in used)
 
 

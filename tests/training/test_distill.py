@@ -17,7 +17,7 @@ from deadpan.data.settings import StudentData
 from deadpan.model.saved import SavedModel
 from deadpan.text.inputs import Input
 from deadpan.training import reopening
-from deadpan.training.distillation.answers import ask
+from deadpan.training.distillation.answers import ModelTeacher
 from deadpan.training.distillation.recording import record
 from deadpan.training.distillation.states import likeness_loss, standardised
 from deadpan.training.distillation.teachers import Teachers
@@ -81,8 +81,8 @@ def test_a_text_goes_to_the_teacher_of_its_language_with_the_threshold_at_a_half
 
     english = Detector.load(model)
     both = (margin(english, texts[2]) + margin(arabic, texts[2])) / 2
-    found, _ = Teachers([str(model), str(tmp_path / "ar")], CPU).answers(
-        [*map(Input, texts)], tmp_path / "scores"
+    found, _ = Teachers([str(model), str(tmp_path / "ar")], tmp_path / "scores", CPU).answers(
+        [*map(Input, texts)]
     )
     expected = [margin(english, texts[0]), margin(arabic, texts[1]), both]
     assert np.log(found[:, 1] / found[:, 0]) == pytest.approx(expected, abs=1e-3)
@@ -222,9 +222,9 @@ def test_a_student_that_matches_states_finds_the_same_texts_alike_as_its_teacher
 
 def test_a_recording_answers_as_its_teacher_did_and_holds_no_text(model, tmp_path):
     inputs, path, teacher = [*map(Input, UNSEEN)], tmp_path / "teacher.npz", SavedModel(model)
-    record(path, teacher, inputs[:150], ask(teacher, inputs[:150], tmp_path / "store", CPU))
-    live = Teachers([str(model)], CPU).answers(inputs[:150], tmp_path / "store")
-    replayed = Teachers([str(path)], CPU).answers(inputs, tmp_path / "unused")
+    record(path, teacher, inputs[:150], ModelTeacher(teacher, tmp_path / "store", CPU).ask(inputs[:150]))
+    live = Teachers([str(model)], tmp_path / "store", CPU).answers(inputs[:150])
+    replayed = Teachers([str(path)], tmp_path / "unused", CPU).answers(inputs)
     assert replayed.probabilities[:150] == pytest.approx(live.probabilities, abs=0.02)
     assert np.isnan(replayed.probabilities[150:]).all()
     assert likeness_loss(torch.from_numpy(replayed.states[:150]), torch.from_numpy(live.states)) < 0.1
@@ -238,5 +238,36 @@ def test_a_student_learns_from_a_stored_recording_what_it_holds(cli, request, en
     (tmp_path / "many.txt").write_text("\n".join(text for text, _ in rows[40:120]))
     given = ["--unlabelled", tmp_path / "many.txt", "--encoder", encoder, "--max-steps", 2]
     outcome = cli("distill", labelled, *given, "--teacher", path, "--out", tmp_path / "student")
-    assert (outcome.status, "recorded 20 texts of unlabelled" in outcome.err) == (0, True)
-    assert "no recording" in cli("distill", labelled, "--teacher", labelled, "--out", tmp_path / "b").err
+    assert (outcome.status, "scored 20 texts of unlabelled" in outcome.err) == (0, True)
+    damaged = shutil.copy(labelled, tmp_path / "damaged.npz")
+    assert "no recording" in cli("distill", labelled, "--teacher", damaged, "--out", tmp_path / "b").err
+
+
+def test_a_student_learns_from_a_table_of_scores_against_its_labels(cli, encoder, tmp_path):
+    rows = tiny.posts(400)
+    flipped = [(text, 0.1 if label == "sarcastic" else 0.9) for text, label in rows]
+    table = tiny.write_csv(tmp_path / "scores.csv", flipped, header=("text", "score"))
+    dev = tiny.write_csv(tmp_path / "dev.csv", [(text, int(score > 0.5)) for text, score in flipped[300:]])
+    settings = {"label_weight": 0, "learning_rate": 3e-3, "max_steps": 120, "check_every": 120, "dev": dev}
+    options = [word for name, value in settings.items() for word in ("--set", f"{name}={value}")]
+    given = [tiny.write_csv(tmp_path / "few.csv", rows[:300]), "--teacher", table, "--encoder", encoder]
+    assert cli("distill", *given, *options, "--out", tmp_path / "student").status == 0
+    found = Detector.load(tmp_path / "student").predict([tiny.SARCASTIC, tiny.LITERAL])
+    assert [each.label for each in found] == ["literal", "sarcastic"]
+
+
+def test_tables_of_scores_are_averaged_as_logits_where_they_overlap(tmp_path):
+    (tmp_path / "a.csv").write_text("Text;Score\nthe bus;0,9\nthe train;0,2\nthe train;0,4\n")
+    (tmp_path / "b.csv").write_text("text,score\nthe bus,0.5\n")
+    teachers = Teachers([str(tmp_path / "a.csv"), str(tmp_path / "b.csv")], tmp_path / "unused", CPU)
+    found, _ = teachers.answers(
+        [Input("the bus"), Input("the train", ("in any context",)), Input("the tram")]
+    )
+    assert found[:, 1] == pytest.approx([0.75, 0.3, np.nan], nan_ok=True)
+
+
+@pytest.mark.parametrize("score", ["7", "-0.1", "high", "inf"])
+def test_a_score_that_is_no_probability_is_refused(distill, tmp_path, score):
+    (tmp_path / "scores.csv").write_text(f"text,score\nthe bus,0.5\nthe train,{score}\n")
+    outcome = distill("--teacher", tmp_path / "scores.csv")
+    assert (outcome.status, f"has the score '{score}'" in outcome.err) == (2, True)

@@ -12,7 +12,8 @@ from deadpan.errors import needs_extra
 class _Distill(NamedTuple):
     data: Annotated[list[str] | None, Argument(help="Labelled files or corpora.")] = None
     teachers: Annotated[
-        list[str] | None, Option("--teacher", metavar="DIR", help="A model folder. Repeatable.")
+        list[str] | None,
+        Option("--teacher", metavar="DIR", help="A model folder, or a table of scores. Repeatable."),
     ] = None
     unlabelled: Annotated[
         list[str] | None, Option(metavar="DATA", help="More texts for the teachers to score. Repeatable.")

@@ -67,12 +67,17 @@ class Split:
     def classes(self) -> list[int]:
         return np.argmax(self.labels, axis=1).tolist() if np.ndim(self.labels[:1]) > 1 else self.labels
 
+    def set_shares(self, temperature: float) -> Floats:
+        """How balanced batches divide their rows between the data sets."""
+        weights = np.array([len(rows) for rows in self.sets]) ** (1 / temperature)
+        return np.asarray(weights / weights.sum())
+
     def balancing_weights(self, temperature: float) -> Floats:
         """How often balanced batches would draw each row, with a mean of 1, for a model that needs none."""
         classes, weights = np.array(self.classes), np.empty(len(self.inputs))
-        for rows in self.sets:
+        for rows, share in zip(self.sets, self.set_shares(temperature), strict=True):
             counts = np.bincount(classes[rows])
-            weights[rows] = len(rows) ** (1 / temperature) / np.count_nonzero(counts) / counts[classes[rows]]
+            weights[rows] = share / np.count_nonzero(counts) / counts[classes[rows]]
         return np.asarray(weights / weights.mean())
 
     def fingerprint(self, labels: LabelSet) -> str:

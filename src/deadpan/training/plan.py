@@ -115,5 +115,5 @@ def _rows(task: Task, settings: Sampling, random: np.random.Generator) -> Iterat
     ]
     if len(streams) == 1:
         return streams[0]
-    weights = np.array(task.train.sizes) ** (1 / settings.temperature)
-    return (next(streams[random.choice(len(streams), p=weights / weights.sum())]) for _ in count())
+    chances = task.train.set_shares(settings.temperature)
+    return (next(streams[random.choice(len(streams), p=chances)]) for _ in count())

@@ -115,12 +115,14 @@ _ENGLISH = [
         name="figlang-reddit",
         language="English",
         roles=("target",),
-        about="FigLang 2020: replies with their conversations, labelled by their authors' /s.",
+        about="FigLang 2020: replies with the turn before, labelled by their authors' /s. The task "
+        "`threads` has every turn, although their number gives the label away.",
         credit="Ghosh, Vajpayee & Muresan 2020, from Khodak et al. 2018",
         terms="none stated",
         splits=("train", "test"),
+        tasks=("sarcasm", "threads"),
         has_context=True,
-        reader=conversations.figlang,
+        reader=conversations.figlang_reddit,
         published_reader=conversations.figlang_as_published,
     ),
     Corpus(

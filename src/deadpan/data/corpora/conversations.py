@@ -39,6 +39,13 @@ def figlang(corpus: Corpus, split: str, task: str) -> Iterator[Example]:
         yield replace(row, text=mend(row.text), context=tuple(filter(None, map(mend, row.context))))
 
 
+def figlang_reddit(corpus: Corpus, split: str, task: str) -> Iterator[Example]:
+    # In training, 39% of the replies after two turns are sarcastic, and 69% of those after more.
+    # The last two would still tell, since the first of a thread is its title.
+    for row in figlang(corpus, split, task):
+        yield row if task == "threads" else replace(row, context=row.context[-1:])
+
+
 def csc_as_published(corpus: Corpus, split: str, task: str) -> Iterator[Example]:
     for part in ("dev", "test"):
         for row in json.loads(corpus.file(f"CSC_{part}.json").read_bytes()).values():

@@ -30,40 +30,46 @@ class Answers(NamedTuple):
     states: Floats  # (texts, SKETCH_SIZE)
 
 
-def fingerprint(teacher: SavedModel) -> str:
-    """Of the manifest as it is stored, so that a field added by a later release does not change it."""
-    return hashlib.sha256(to_json(json.loads((teacher.folder / MANIFEST_FILE).read_bytes()))).hexdigest()
+class ModelTeacher:
+    def __init__(self, model: SavedModel, store: Path, hardware: Hardware) -> None:
+        self._model, self._store, self._hardware = model, store, hardware
+        head = model.manifest.heads[0]
+        self.labels, self.threshold = head.label_set, head.calibration.threshold
+        self.languages = model.manifest.languages
+        # Of the manifest as it is stored, so that a field added by a later release does not change it.
+        stored = json.loads((model.folder / MANIFEST_FILE).read_bytes())
+        self.fingerprint = hashlib.sha256(to_json(stored)).hexdigest()
 
+    def ask(self, inputs: Sequence[Input]) -> Answers:
+        """A text that the teacher cannot read leaves it undecided."""
+        model, classes = self._model, len(self.labels.names)
+        keys = {each: _key(self.fingerprint, each) for each in inputs}
+        outputs = cache(lambda: target_outputs(model, self._hardware))
 
-def ask(teacher: SavedModel, inputs: Sequence[Input], store: Path, hardware: Hardware) -> Answers:
-    """A text that the teacher cannot read leaves it undecided."""
-    whose, head = fingerprint(teacher), teacher.head()
-    keys, classes = {each: _key(whose, each) for each in inputs}, len(head.labels)
-    outputs = cache(lambda: target_outputs(teacher, hardware))
+        def answered(chunk: Sequence[Input]) -> Floats:
+            read = [model.read(*each) for each in chunk]
+            rows = [row for row, each in enumerate(read) if isinstance(each, Tokens)]
+            logits, features = outputs()([each for each in read if isinstance(each, Tokens)])
+            answers = np.zeros((len(chunk), classes + SKETCH_SIZE), np.float32)
+            answers[:, :classes] = 1 / classes
+            states = sketch(features, int(self.fingerprint, 16))
+            answers[rows] = np.hstack([model.head().calibration.probabilities(logits), states])
+            return answers
 
-    def answered(chunk: Sequence[Input]) -> Floats:
-        read = [teacher.read(*each) for each in chunk]
-        rows = [row for row, each in enumerate(read) if isinstance(each, Tokens)]
-        logits, features = outputs()([each for each in read if isinstance(each, Tokens)])
-        answers = np.zeros((len(chunk), classes + SKETCH_SIZE), np.float32)
-        answers[:, :classes] = 1 / classes
-        answers[rows] = np.hstack([head.calibration.probabilities(logits), sketch(features, int(whose, 16))])
-        return answers
-
-    store.parent.mkdir(parents=True, exist_ok=True)
-    with closing(sqlite3.connect(store, timeout=600)) as database, progress_bar() as progress:
-        database.execute("CREATE TABLE IF NOT EXISTS answers (key BLOB PRIMARY KEY, floats BLOB)")
-        query = "SELECT floats FROM answers WHERE key = ?"
-        known = {key: row[0] for key in keys.values() for row in database.execute(query, [key])}
-        missing = [each for each, key in keys.items() if key not in known]
-        for start in progress.track(range(0, len(missing), _CHUNK), description="Teaching"):
-            chunk = missing[start : start + _CHUNK]
-            new = {keys[each]: row.tobytes() for each, row in zip(chunk, answered(chunk), strict=True)}
-            with database:
-                database.executemany("INSERT OR IGNORE INTO answers VALUES (?, ?)", new.items())
-            known |= new
-    stored = np.frombuffer(b"".join(known[keys[each]] for each in inputs), np.float32)
-    return Answers(*np.hsplit(stored.reshape(len(inputs), -1), [classes]))
+        self._store.parent.mkdir(parents=True, exist_ok=True)
+        with closing(sqlite3.connect(self._store, timeout=600)) as database, progress_bar() as progress:
+            database.execute("CREATE TABLE IF NOT EXISTS answers (key BLOB PRIMARY KEY, floats BLOB)")
+            query = "SELECT floats FROM answers WHERE key = ?"
+            known = {key: row[0] for key in keys.values() for row in database.execute(query, [key])}
+            missing = [each for each, key in keys.items() if key not in known]
+            for start in progress.track(range(0, len(missing), _CHUNK), description="Teaching"):
+                chunk = missing[start : start + _CHUNK]
+                new = {keys[each]: row.tobytes() for each, row in zip(chunk, answered(chunk), strict=True)}
+                with database:
+                    database.executemany("INSERT OR IGNORE INTO answers VALUES (?, ?)", new.items())
+                known |= new
+        stored = np.frombuffer(b"".join(known[keys[each]] for each in inputs), np.float32)
+        return Answers(*np.hsplit(stored.reshape(len(inputs), -1), [classes]))
 
 
 def _key(whose: str, input: Input) -> bytes:

@@ -53,6 +53,9 @@ class Recording:
                 self._states = stored["states"] * stored["steps"]
         except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile) as error:
             raise DeadpanError(f"{path} is no recording of a teacher. Give a model folder.") from error
+        head = self.manifest.heads[0]
+        self.labels, self.threshold = head.label_set, head.calibration.threshold
+        self.languages = self.manifest.languages
         self.fingerprint = hashlib.sha256(path.read_bytes()).hexdigest()
 
     def ask(self, inputs: Sequence[Input]) -> Answers:

@@ -25,7 +25,8 @@ def distill(settings: dict[str, Any], out: Path, *, resume: bool, overwrite: boo
         workspace,
     ):
         student, reading = given.group(Student), given.group(StudentData)
-        teachers = Teachers(student.teachers, hardware)
+        store = Path(given.get("cache", workspace.path), TEACHER_SCORES)
+        teachers = Teachers(student.teachers, store, hardware)
         if not reading.data:
             raise DeadpanError(
                 "There is no labelled data. Give a file or corpus; a student is calibrated on it."
@@ -38,7 +39,6 @@ def distill(settings: dict[str, Any], out: Path, *, resume: bool, overwrite: boo
         }
         training = Training(Request(given, student, reading), data, hardware, workspace, hashes)
         training.provenance["teacher_sha256"] = teachers.fingerprints
-        store = Path(given.get("cache", workspace.path), TEACHER_SCORES)
-        training.data = hardware.from_leader(lambda: teachers.relabel(data, student.label_weight, store))
+        training.data = hardware.from_leader(lambda: teachers.relabel(data, student.label_weight))
         training.fit()
         return training.save()
