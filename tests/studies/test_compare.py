@@ -8,6 +8,7 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from itertools import product
 from pathlib import Path
 
 import pytest
@@ -184,8 +185,13 @@ def test_methods_get_equal_trials_and_the_look_ahead_spans_orders_of_magnitude()
     assert trials_for("single", 5, ["learning_rate"]) == []
 
 
-@pytest.mark.parametrize("size", ["cpu", "paper"])
-@pytest.mark.parametrize("name", ["loant", "arabic", "figlang", "recipes"])
+@pytest.mark.parametrize(
+    ("name", "size"),
+    [
+        *product(["loant", "arabic"], ["cpu", "short", "paper"]),
+        *product(["figlang", "recipes"], ["cpu", "paper"]),
+    ],
+)
 def test_every_cell_of_a_reproduction_is_a_valid_run_and_shows_as_unrun(cli, name, size, tmp_path):
     systems = [system for table in find_study(name, size).tables for system in table.systems]
     for system in systems:
@@ -193,7 +199,7 @@ def test_every_cell_of_a_reproduction_is_a_valid_run_and_shows_as_unrun(cli, nam
             training_request(training_settings(cell.settings))
     printed = cli("reproduce", name, "--size", size, "--out", tmp_path, "--report-only").out
     assert printed.count("| unrun |") == len(systems)
-    assert {"loant": "46.4", "arabic": "84.3", "figlang": "79.0", "recipes": "70.5"}[name] in printed
+    assert {"loant": "46.4", "arabic": "83.9", "figlang": "79.0", "recipes": "70.5"}[name] in printed
 
 
 def test_a_paper_size_cell_keeps_the_name_that_release_0_1_0_gave_it():

@@ -20,6 +20,7 @@ ReportOnly = Annotated[bool, Option("--report-only", help="Train nothing, and re
 
 class Size(StrEnum):
     cpu = "cpu"
+    short = "short"
     paper = "paper"
 
 
@@ -57,7 +58,9 @@ def compare(
 def reproduce(
     study: Annotated[str, Argument(help="loant, arabic, figlang, or recipes for Deadpan's own best.")],
     out: shared.Out,
-    size: Annotated[Size, Option(help="paper has the authors' settings, and needs a GPU.")] = Size.cpu,
+    size: Annotated[
+        Size, Option(help="short has the papers' encoders. paper has their schedules too, and needs a GPU.")
+    ] = Size.cpu,
     report_only: ReportOnly = False,
 ) -> None:
     """Run a paper's tables, and set its published figures beside the results."""

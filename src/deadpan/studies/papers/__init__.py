@@ -3,21 +3,23 @@
 from collections.abc import Callable
 
 from deadpan.errors import DeadpanError
-from deadpan.studies.papers.arabic import arabic
-from deadpan.studies.papers.figlang import figlang
-from deadpan.studies.papers.loant import loant
-from deadpan.studies.papers.recipes import recipes
+from deadpan.studies.papers import arabic, figlang, loant, recipes, short
 from deadpan.studies.study import Study
 
-STUDIES: dict[str, Callable[[bool], Study]] = {
-    "loant": loant,
-    "arabic": arabic,
-    "figlang": figlang,
-    "recipes": recipes,
+_STUDIES: dict[str, Callable[[bool], Study]] = {
+    "loant": loant.loant,
+    "arabic": arabic.arabic,
+    "figlang": figlang.figlang,
+    "recipes": recipes.recipes,
 }
+_SHORT = {"loant": short.short_loant, "arabic": short.short_arabic}
 
 
 def find_study(name: str, size: str) -> Study:
-    if name.lower() not in STUDIES:
-        raise DeadpanError(f"There is no study {name!r}. Choose from: {', '.join(STUDIES)}.")
-    return STUDIES[name.lower()](size == "cpu")
+    if name.lower() not in _STUDIES:
+        raise DeadpanError(f"There is no study {name!r}. Choose from: {', '.join(_STUDIES)}.")
+    if size != "short":
+        return _STUDIES[name.lower()](size == "cpu")
+    if name.lower() not in _SHORT:
+        raise DeadpanError(f"Only {' and '.join(_SHORT)} have a short size. Use --size cpu or paper.")
+    return _SHORT[name.lower()]()

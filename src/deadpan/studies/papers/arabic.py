@@ -4,7 +4,7 @@ from deadpan.studies.study import Claim, Study, System, Table
 from deadpan.training.config import merged, preset_path, read_toml
 
 # Macro F1 on the paper's own dev split, which is not public.
-_PUBLISHED = {
+PUBLISHED = {
     "gru": 0.735,
     "bert-st": 0.816,
     "mt4": None,
@@ -13,7 +13,7 @@ _PUBLISHED = {
     "1m-mt5": 0.843,
     "1m-mt6": None,
 }
-_CLAIMS = [Claim("bert-st", "gru", 0.081), Claim("mt6", "bert-st", 0.023), Claim("1m-mt5", "bert-st", 0.027)]
+CLAIMS = [Claim("bert-st", "gru", 0.081), Claim("mt6", "bert-st", 0.023), Claim("1m-mt5", "bert-st", 0.027)]
 
 _CPU = {
     "encoder": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
@@ -33,7 +33,7 @@ _REDUCTIONS = [
     "masked-LM head. So 1m-mt5 shows that the system runs, and is no test of its claim.",
     "mt4, mt5 and 1m-mt5 have one seed, and 1m-mt6 is left out.",
 ]
-_NOTES = [
+DATA_NOTES = [
     "IDAT's test set is not public, so the test rows are a fixed tenth of its training set. The published "
     "scores are of the paper's dev split.",
     "PAN-17 stands in for APDA, with no age task, and arabic-emotion for LAMA+DINA. PAN-17's long tweets "
@@ -43,7 +43,7 @@ _NOTES = [
 
 def arabic(reduced: bool) -> Study:
     systems = []
-    for name, published in _PUBLISHED.items():
+    for name, published in PUBLISHED.items():
         settings = read_toml(preset_path(name)) | {"test": "idat"}
         if reduced and name != "gru":
             settings = merged(settings, _CPU, {"target_share": 0.5} if "aux" in settings else {})
@@ -53,6 +53,6 @@ def arabic(reduced: bool) -> Study:
             systems.append(System(name=name, settings=settings, seeds=seeds, published=published))
     return Study(
         title=f"Multi-task BERT for Arabic irony, at {'CPU' if reduced else 'paper'} size",
-        tables=[Table(title="IDAT", systems=systems, metric="macro_f1", reference="bert-st", claims=_CLAIMS)],
-        notes=[*(_REDUCTIONS if reduced else ["The settings are the authors'."]), *_NOTES],
+        tables=[Table(title="IDAT", systems=systems, metric="macro_f1", reference="bert-st", claims=CLAIMS)],
+        notes=[*(_REDUCTIONS if reduced else ["The settings are the authors'."]), *DATA_NOTES],
     )

@@ -7,7 +7,7 @@ from deadpan.studies.study import Claim, Study, System, Table
 from deadpan.training.config import merged, preset_path, read_toml
 
 _NAMES = {"ghosh": "Ghosh", "ptacek": "Ptáček", "semeval18": "SemEval-18", "isarcasm": "iSarcasm"}
-_MAIN_SOURCE = {"semeval18": "ghosh", "isarcasm": "ptacek"}
+MAIN_SOURCE = {"semeval18": "ghosh", "isarcasm": "ptacek"}
 _METHODS = ("single", "sequential", "mtl", "mtl-lo", "ant", "ant-maml", "loant")
 _BASELINES = ("svm", "lstm", "dense-lstm", "siarn", "miarn")
 _SEEDS, _TRIALS = 3, 5
@@ -17,11 +17,11 @@ _FIRST_TRIAL = {"rate_factor": 1.0, "source_weight": 1.0, "reversal": 1.0, "sour
 _FIRST_LOOK_AHEAD = {"mtl-lo": 0.01, "ant-maml": 0.001, "loant": 10.0}
 
 # From the authors' notebook, and worked out from the paper's text.
-_PUBLISHED = {
+PUBLISHED = {
     ("ghosh", "semeval18"): {"loant": 0.682},
     ("ptacek", "isarcasm"): {"loant": 0.464, "ant": 0.386, "miarn": 0.364, "single": 0.349},
 }
-_CLAIMS = {
+CLAIMS = {
     ("ghosh", "semeval18"): [Claim("loant", "single"), Claim("loant", "ant")],
     ("ptacek", "semeval18"): [Claim("loant", "ant", 0.035)],
     ("ptacek", "isarcasm"): [
@@ -47,21 +47,25 @@ _REDUCTIONS = [
     "The other source reuses what won, for four methods.",
     "The baselines are not tuned, and start from random word vectors.",
 ]
-_NOTES = [
+DATA_NOTES = [
     "Without Ptáček's training file, its dev and test files are the source: about a quarter as many rows.",
     "Deadpan's normaliser reads the authors' files, and drops texts that a source shares with the target.",
-    "loant + finish is not in the paper: its last quarter of steps is on the target alone.",
 ]
+_FINISH_NOTE = "loant + finish is not in the paper: its last quarter of steps is on the target alone."
 
 
 def loant(reduced: bool) -> Study:
-    pairs = [(source, target) for target, source in _MAIN_SOURCE.items()]
+    pairs = [(source, target) for target, source in MAIN_SOURCE.items()]
     pairs += [("ptacek", "semeval18"), ("ghosh", "isarcasm")]
     tables = [_table(source, target, reduced) for source, target in pairs]
     return Study(
         title=f"LOANT, at {'CPU' if reduced else 'paper'} size",
         tables=tables,
-        notes=[*(_REDUCTIONS if reduced else ["The settings are the authors', with no tuning."]), *_NOTES],
+        notes=[
+            *(_REDUCTIONS if reduced else ["The settings are the authors', with no tuning."]),
+            *DATA_NOTES,
+            _FINISH_NOTE,
+        ],
         pairs={
             table.title: (f"loant-{source}", f"loant-{target}")
             for table, (source, target) in zip(tables, pairs, strict=True)
@@ -69,8 +73,12 @@ def loant(reduced: bool) -> Study:
     )
 
 
+def pair_title(source: str, target: str) -> str:
+    return f"{_NAMES[source]} → {_NAMES[target]}"
+
+
 def _table(source: str, target: str, reduced: bool) -> Table:
-    main, claims = source == _MAIN_SOURCE[target], _CLAIMS.get((source, target), [])
+    main, claims = source == MAIN_SOURCE[target], CLAIMS.get((source, target), [])
     methods = _METHODS if main or not reduced else ("single", "mtl", "mtl-lo", "ant", "loant")
     systems = [_system(method, source, target, reduced) for method in methods]
     if main:
@@ -83,9 +91,9 @@ def _table(source: str, target: str, reduced: bool) -> Table:
         )
         data = {"data": f"loant-{target}", "test": f"loant-{target}", "select_by": "auc" if reduced else "f1"}
         systems += [method_system(name, data, seeds=_SEEDS, trials=0) for name in _BASELINES]
-    published = _PUBLISHED.get((source, target), {})
+    published = PUBLISHED.get((source, target), {})
     systems = [replace(system, published=published.get(system.name)) for system in systems]
-    return Table(title=f"{_NAMES[source]} → {_NAMES[target]}", systems=systems, claims=claims)
+    return Table(title=pair_title(source, target), systems=systems, claims=claims)
 
 
 def _system(method: str, source: str, target: str, reduced: bool) -> System:
@@ -102,9 +110,9 @@ def _system(method: str, source: str, target: str, reduced: bool) -> System:
         _, *others = system.trials
         return replace(system, trials=[{name: first[name] for name in others[0]}, *others])
 
-    if source == _MAIN_SOURCE[target] or not reduced:
+    if source == MAIN_SOURCE[target] or not reduced:
         return under(source)
     # Only a claim or the reference needs more than one seed.
-    claimed = {name for claim in _CLAIMS.get((source, target), []) for name in (claim.better, claim.worse)}
+    claimed = {name for claim in CLAIMS.get((source, target), []) for name in (claim.better, claim.worse)}
     seeds = _SEEDS if method in {"single", *claimed} else 1
-    return replace(under(source), seeds=seeds, tuned_under=under(_MAIN_SOURCE[target]).settings)
+    return replace(under(source), seeds=seeds, tuned_under=under(MAIN_SOURCE[target]).settings)
