@@ -1,6 +1,7 @@
 """Which data the built-in detector should learn from, judged on corpora that are left out in turn.
 
-python built-in/assemble.py && python -m benchmarks.yardstick [--train-only] [LANGUAGE]...
+PYTHONPATH=. python built-in/next/assemble.py
+python -m benchmarks.yardstick [--train-only] [LANGUAGE]...
 
 Small encoders stand in for the teachers, and only training splits are scored. Several processes can share
 the work, and a stopped one goes on. Writes results/yardstick/LANGUAGE.json.
@@ -28,7 +29,7 @@ from deadpan.text.normaliser import Normaliser
 
 FOLDER = Path("results/yardstick")
 FALSE_ALARMS, SEEDS = 0.1, 1
-POOLED = "+ written pairs"  # every set in one task, which the others are set against
+POOLED = "+ written texts"  # every set in one task, which the others are set against
 _NORMALISER = {"fold": False, "drop_links": True}
 _TRAINING = {"head": "linear", "max_length": 64, "max_steps": 300, "check_every": 300, "learning_rate": 2e-4}
 
@@ -36,32 +37,45 @@ _TRAINING = {"head": "linear", "max_length": 64, "max_steps": 300, "check_every"
 class Language(NamedTuple):
     encoder: dict[str, Any]
     corpora: Sequence[str]
-    left_out: Sequence[str]  # the first is never trained on
+    noisy: str  # a corpus whose labels the model's grades replace
+    graded: Sequence[str]
+    unseen: str  # never trained on
+
+    @property
+    def left_out(self) -> list[str]:
+        return [self.unseen, *self.corpora]
 
 
 LANGUAGES = {
     "english": Language(
         {"encoder": "sentence-transformers/all-MiniLM-L6-v2", "freeze_layers": 2},
-        ["isarcasmeval", "figlang-twitter@untagged", "figlang-reddit", "csc", "ghosh"],
-        ["semeval18", "isarcasmeval", "figlang-twitter@untagged", "figlang-reddit", "csc"],
+        corpora=["isarcasmeval", "figlang-twitter@untagged", "figlang-reddit", "csc"],
+        noisy="ghosh",
+        graded=["build/data/graded-ghosh.csv", "build/data/graded-english.csv"],
+        unseen="semeval18",
     ),
     "arabic": Language(
         {"encoder": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", "freeze_layers": 6},
-        ["arsarcasm-v2", "isarcasmeval-ar@rephrased", "saudi-irony@balanced"],
-        ["idat", "arsarcasm-v2", "isarcasmeval-ar@rephrased", "saudi-irony@balanced"],
+        corpora=["arsarcasm-v2", "isarcasmeval-ar@rephrased"],
+        noisy="saudi-irony@balanced",
+        graded=["build/data/graded-arabic.csv"],
+        unseen="idat",
     ),
 }
 
 
 def recipes(language: str, left_out: str) -> dict[str, dict[str, Any]]:
-    corpora = [each for each in LANGUAGES[language].corpora if each != left_out]
-    ordinary, pairs = f"build/data/ordinary-{language}.csv", f"built-in/written-pairs-{language}.csv"
+    _, corpora, noisy, graded, _ = LANGUAGES[language]
+    corpora, made = (
+        [each for each in corpora if each != left_out],
+        [*graded, f"built-in/written/{language}.csv"],
+    )
     # About as many rows a step as the pooled recipes have.
-    apart = {"data": [ordinary, pairs], "source": corpora, "batch_size": round(32 / (len(corpora) + 1))}
+    apart = {"data": made, "source": corpora, "batch_size": round(32 / (len(corpora) + 1))}
     own = {
-        "corpora": {"data": corpora},
-        "+ model-labelled posts": {"data": [*corpora, ordinary]},
-        POOLED: {"data": [*corpora, ordinary, pairs]},
+        "corpora": {"data": [*corpora, noisy]},
+        "+ model-labelled posts": {"data": [*corpora, *graded]},
+        POOLED: {"data": [*corpora, *made]},
         "a head for each corpus": apart | {"method": "mtl"},
         "adversarial": apart | {"method": "ant", "tie_heads": True},
     }
@@ -70,7 +84,7 @@ def recipes(language: str, left_out: str) -> dict[str, dict[str, Any]]:
 
 
 def study(language: str) -> Study:
-    encoder, _, left_out = LANGUAGES[language]
+    encoder, left_out = LANGUAGES[language].encoder, LANGUAGES[language].left_out
     tables = []
     for corpus in left_out:
         systems = [

@@ -99,18 +99,16 @@ def long_texts() -> str:
 
 def agreement() -> str:
     result = read_result("model-labels")
-    shown = {"kappa": "{:.2f}", "sarcastic_called_sarcastic": "{:.0%}", "literal_called_sarcastic": "{:.0%}"}
     rows = [
         [
             f"`{corpus}`",
-            *(
-                f"{form} [{form}, {form}]".format(each[name]["value"], *each[name]["interval"])
-                for name, form in shown.items()
-            ),
+            f"{each['n']:,}",
+            with_interval("auc", each),
+            *(f"{each[name]:.0%}" for name in ("found", "false_alarms")),
         ]
         for corpus, each in result["agreement"].items()
     ]
-    header = ["Corpus", "Cohen's kappa", "Sarcastic rows found", "Literal rows called sarcastic"]
+    header = ["Corpus", "Rows graded", "AUC", "Sarcastic rows found", "Literal rows called sarcastic"]
     return f"{table(header, rows)}\n\nFrom `{result['command']}`."
 
 
