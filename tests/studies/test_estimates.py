@@ -54,13 +54,13 @@ def test_a_difference_in_words(found, words):
 @pytest.mark.parametrize(
     ("found", "words"),
     [
-        (lead(0.05), "held"),
-        (lead(0.025), "held, with a smaller gain"),
-        (lead(0.0), "did not hold at its published size"),
-        (lead(-0.03), "did not hold"),
-        (Estimate(0.02, 0.03, np.inf, 3), "undecided: within noise"),
-        (lead(0.05, seeds=1), "undecided: one seed"),
-        (None, "undecided: unrun"),
+        (lead(0.05), "holds"),
+        (lead(0.025), "holds, with a smaller gain"),
+        (lead(0.0), "fails at its published size"),
+        (lead(-0.03), "fails"),
+        (Estimate(0.02, 0.03, np.inf, 3), "unsettled: within noise"),
+        (lead(0.05, seeds=1), "unsettled: one seed"),
+        (None, "unsettled: unrun"),
     ],
 )
 def test_a_claim_of_five_points_in_words(found, words):

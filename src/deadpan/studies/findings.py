@@ -82,13 +82,13 @@ def verdict(lead: Estimate, comparisons: int = 1) -> str:
 
 def claim_verdict(claim: Claim, lead: Estimate | None) -> str:
     if lead is None:
-        return "undecided: unrun"
+        return "unsettled: unrun"
     if lead.seeds == 1:
-        return "undecided: one seed"
+        return "unsettled: one seed"
     low, high = lead.interval()
     falls_short = claim.gain is not None and high < claim.gain
     if low > 0:
-        return "held, with a smaller gain" if falls_short else "held"
+        return "holds, with a smaller gain" if falls_short else "holds"
     if high < 0:
-        return "did not hold"
-    return "did not hold at its published size" if falls_short else "undecided: within noise"
+        return "fails"
+    return "fails at its published size" if falls_short else "unsettled: within noise"
