@@ -205,6 +205,8 @@ def test_likeness_ignores_width_turning_and_scale_but_not_which_text_is_which():
     turning = torch.linalg.qr(torch.randn(9, 5))[0].T
     assert likeness_loss(3 * states @ turning + 1, states) == pytest.approx(0, abs=1e-9)
     assert likeness_loss(states.roll(1, dims=0), states) > 0.5
+    with_an_unknown = torch.cat([states, torch.zeros(2, 5)])
+    assert likeness_loss(torch.cat([states, states[:1], -states[:1]]), with_an_unknown) < 1e-9
 
 
 def test_a_student_that_matches_states_finds_the_same_texts_alike_as_its_teacher(distill, model, tmp_path):
@@ -271,3 +273,22 @@ def test_a_score_that_is_no_probability_is_refused(distill, tmp_path, score):
     (tmp_path / "scores.csv").write_text(f"text,score\nthe bus,0.5\nthe train,{score}\n")
     outcome = distill("--teacher", tmp_path / "scores.csv")
     assert (outcome.status, f"has the score '{score}'" in outcome.err) == (2, True)
+
+
+def test_a_reply_is_known_again_in_a_file_that_keeps_more_of_its_turns(cli, tmp_path):
+    replies = [{"text": text, "label": label, "context": [text[::-1]]} for text, label in tiny.posts(40)]
+    threads = [row | {"context": ["a title", *row["context"]]} for row in replies]
+    paths = tmp_path / "replies.jsonl", tmp_path / "threads.jsonl"
+    for path, rows in zip(paths, [replies, threads], strict=True):
+        path.write_text("\n".join(map(json.dumps, rows)))
+    _, unlabelled = lessons(data=paths[0], unlabelled=paths[1], context_column="context")
+    assert {row["text"] for row in replies}.isdisjoint(unlabelled.train.texts)
+    assert "40 rows (40 exact" in cli("audit", *paths, "--context-column", "context").out
+
+
+def test_a_teacher_is_asked_for_the_spelling_that_was_kept(tmp_path):
+    rows = tiny.posts(40)
+    (tmp_path / "again.txt").write_text("\n".join(["a new one", *(t.replace(" ", "  ") for t, _ in rows)]))
+    settings = StudentData(data=tiny.write_csv(tmp_path / "few.csv", rows), unlabelled=tmp_path / "again.txt")
+    data = prepare(settings, LabelSet(("literal", "sarcastic"), True))
+    assert {data.raw[each].text for each in data.tasks[0].train.inputs} <= {text for text, _ in rows}

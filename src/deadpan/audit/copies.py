@@ -97,10 +97,12 @@ def _repeats(earlier: Audited, later: Audited) -> tuple[Pairs, Pairs, Pairs]:
     """Exact copies; all copies, the exact ones among them; and near copies that are not copies."""
 
     def pairs(originals: Sequence[Input], repeats: Sequence[Input]) -> Pairs:
+        # Across data sets, as in training, only the last turn counts, and a text without one matches any.
+        if earlier is not later:
+            originals, repeats = ([key.with_last_turn() for key in keys] for keys in (originals, repeats))
         first = {key: row for row, key in reversed(list(enumerate(originals)))}
         if earlier is later:
             return {row: first[key] for row, key in enumerate(repeats) if first[key] != row}
-        # Across data sets, as in training, a text without a context matches itself in any.
         in_any = {key.alone(): row for key, row in first.items()}
         found = (first.get(key, first.get(key.alone(), in_any.get(key))) for key in repeats)
         return {row: at for row, at in enumerate(found) if at is not None}

@@ -31,7 +31,7 @@ def choose_normaliser(overrides: Mapping[str, object], datasets: Sequence[Datase
 
 
 class _Taken:
-    """The same reply in another conversation is another row. A text without one matches it in any."""
+    """The same reply to another turn is another row. A text without a context matches it in any."""
 
     def __init__(self, inputs: Iterable[Input]) -> None:
         self._contexts: dict[str, set[tuple[str, ...]]] = defaultdict(set)
@@ -72,7 +72,7 @@ class Cleaner:
         self._drops_near_copies = drop_near_copies
         self._normalise = cache(normaliser.__call__)
         self._key = cache(duplicate_key)
-        self.raw: dict[Input, Input] = {}  # from each cleaned input back to one that gave it
+        self.raw: dict[Input, Input] = {}  # from each cleaned input back to the first that gave it
 
     def keys_of(self, datasets: Sequence[Dataset]) -> set[str]:
         """The duplicate keys of these raw texts."""
@@ -96,7 +96,7 @@ class Cleaner:
             text, context = cleaned = raw.input.cleaned(self._normalise)
             if text:
                 filled += 1
-                self.raw[cleaned] = raw.input
+                self.raw.setdefault(cleaned, raw.input)
                 # A user's own dev or test set may share a conversation with their training rows.
                 if self._keys(cleaned) not in taken and (
                     group not in taken_groups or (context and not raw.group)
@@ -121,7 +121,7 @@ class Cleaner:
         return Dataset(dataset.name, kept)
 
     def _keys(self, cleaned: Input) -> Input:
-        return cleaned.cleaned(self._key)
+        return cleaned.cleaned(self._key).with_last_turn()
 
     def _unlike(self, rows: Sequence[Example], held_out: Sequence[Dataset]) -> list[Example]:
         """The rows that are no near copy of a held-out text, directly or through one another."""

@@ -13,6 +13,10 @@ class Input(NamedTuple):
     def alone(self) -> "Input":
         return Input(self.text)
 
+    def with_last_turn(self) -> "Input":
+        """What two files agree on, though one keeps more of a conversation."""
+        return Input(self.text, self.context[-1:])
+
     def thread(self) -> list["Input"]:
         """Each turn of the conversation, with those before it."""
         return [*(Input(turn, self.context[:at]) for at, turn in enumerate(self.context)), self]

@@ -28,7 +28,10 @@ def standardised(states: Floats) -> Floats:
 
 
 def likeness_loss(z: Tensor, states: Tensor) -> Tensor:
-    """The squared gap between two matrices of cosines, as a share of the teachers' own."""
-    ours, theirs = normalize(z - z.mean(dim=0)), normalize(states)
+    """The squared gap between two matrices of cosines, as a share of the teachers' own.
+
+    A text whose state is all zeros has none, and adds nothing.
+    """
+    ours, theirs = normalize(z - z.mean(dim=0)) * states.any(dim=1, keepdim=True), normalize(states)
     wanted = theirs @ theirs.T
     return (ours @ ours.T - wanted).square().sum() / wanted.square().sum().clamp(min=1)
