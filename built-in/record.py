@@ -5,7 +5,6 @@ PYTHONPATH=. python built-in/record.py built-in/TEACHER.toml
 The file is written again after each part, and a stopped run goes on where it was.
 """
 
-import random
 import sys
 from pathlib import Path
 
@@ -33,8 +32,8 @@ def main(config: Path) -> None:
     data = prepare(student, model.label_set())
     # The student never trains on the left-out corpora. They show what it keeps of its teachers.
     inputs = [each for corpus in CORPORA.values() for each in load_dataset(corpus).inputs]
-    for task in data.tasks:
-        inputs += map(data.raw.get, random.Random(0).sample(task.train.inputs, len(task.train.inputs)))
+    # The unlabelled texts come first, since the others have labels to fall back on.
+    inputs += [data.raw[each] for task in reversed(data.tasks) for each in task.train.inputs]
     inputs = [each for each in inputs if language_of(each.text) in model.manifest.languages]
     out.parent.mkdir(exist_ok=True)
     parts = []
