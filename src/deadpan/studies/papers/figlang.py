@@ -14,15 +14,16 @@ _ENCODERS = {
     "large": ("FacebookAI/roberta-large", 1),
 }  # with their seeds
 _FULL = {"epochs": 3, "max_length": 192}
-_CPU = {"epochs": 2, "max_length": 96, "learning_rate": 1e-4, "check_every": 70}
-_FROZEN = {"base": 8, "large": 18}
+_CPU = {"epochs": 2, "max_length": 96, "check_every": 70}
+_CPU_BY_SIZE = {
+    "base": {"freeze_layers": 8, "learning_rate": 1e-4},
+    "large": {"freeze_layers": 16, "learning_rate": 3e-5, "pooling": "mean"},
+}
 _PUBLISHED = {"twitter": 0.790, "reddit": 0.750}
 
 
 def figlang(reduced: bool) -> Study:
-    reduction = (
-        "Two thirds or more of the layers are frozen, and a reply with its context is cut to 96 tokens."
-    )
+    reduction = "Two thirds of the layers are frozen, and a reply with its context is cut to 96 tokens."
     return Study(
         title=f"Context on FigLang 2020, at {'CPU' if reduced else 'full'} size",
         tables=[_table(site, reduced) for site in _PUBLISHED],
@@ -34,7 +35,7 @@ def _table(site: str, reduced: bool) -> Table:
     systems = []
     for size, (encoder, seeds) in _ENCODERS.items():
         settings = {"data": f"figlang-{site}", "test": f"figlang-{site}", "encoder": encoder, **_SHARED}
-        settings |= _CPU | {"freeze_layers": _FROZEN[size]} if reduced else _FULL
+        settings |= _CPU | _CPU_BY_SIZE[size] if reduced else _FULL
         published = _PUBLISHED[site] if size == "large" else None
         systems += [
             System(name=size, settings=settings | {"context": False}, seeds=seeds),
