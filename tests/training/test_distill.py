@@ -260,7 +260,7 @@ def test_a_student_learns_from_a_table_of_scores_against_its_labels(cli, encoder
 
 def test_tables_of_scores_are_averaged_as_logits_where_they_overlap(tmp_path):
     (tmp_path / "a.csv").write_text("Text;Score\nthe bus;0,9\nthe train;0,2\nthe train;0,4\n")
-    (tmp_path / "b.csv").write_text("text,score\nthe bus,0.5\n")
+    (tmp_path / "b.csv").write_text("text,score\n the  bus ,0.5\n")
     teachers = Teachers([str(tmp_path / "a.csv"), str(tmp_path / "b.csv")], tmp_path / "unused", CPU)
     found, _ = teachers.answers(
         [Input("the bus"), Input("the train", ("in any context",)), Input("the tram")]

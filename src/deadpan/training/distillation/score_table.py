@@ -21,22 +21,27 @@ _SUREST = 0.999  # logits are averaged, so a score of 0 or 1 would overrule ever
 
 
 class ScoreTable:
-    """A text has its score in any context, and the mean of its scores if it is listed twice."""
+    """A text has its score in any context and spacing, and the mean of its scores if it is listed twice."""
 
     labels, threshold = LabelSet(("literal", "sarcastic"), has_positive=True), 0.5
 
     def __init__(self, path: Path) -> None:
         listed = defaultdict(list)
         for row in load_dataset(str(path), ReadOptions(label_column="score")).examples:
-            listed[row.text].append(_probability(row.label, path))
+            listed[_key(row.text)].append(_probability(row.label, path))
         self._scores = {text: fmean(scores) for text, scores in listed.items()}
         self.languages = languages_of([*self._scores])
         self.fingerprint = digest(sorted(self._scores.items()))
 
     def ask(self, inputs: Sequence[Input]) -> Answers:
         """The probabilities are NaN for a text that is not listed."""
-        scores = np.clip([self._scores.get(each.text, np.nan) for each in inputs], 1 - _SUREST, _SUREST)
+        listed = [self._scores.get(_key(each.text), np.nan) for each in inputs]
+        scores = np.clip(listed, 1 - _SUREST, _SUREST)
         return Answers(np.column_stack([1 - scores, scores]), np.zeros((len(inputs), SKETCH_SIZE)))
+
+
+def _key(text: str) -> str:
+    return " ".join(text.split())
 
 
 def _probability(cell: str, path: Path) -> float:
