@@ -15,7 +15,7 @@ _ENCODERS = {
 }  # with their seeds
 _FULL = {"epochs": 3, "max_length": 192}
 _CPU = {"epochs": 2, "max_length": 96, "check_every": 70}
-_CPU_BY_SIZE = {
+_CPU_BY_SIZE: dict[str, dict[str, object]] = {
     "base": {"freeze_layers": 8, "learning_rate": 1e-4},
     "large": {"freeze_layers": 16, "learning_rate": 3e-5, "pooling": "mean"},
 }
