@@ -152,6 +152,20 @@ def test_a_local_ray_matches_predict_and_is_private_quiet_and_shut_down(model, p
     assert not [commands[process] for process in running if is_alive(process)]
 
 
+def test_the_callers_sigterm_handler_outlives_ray():
+    program = """
+import signal
+from deadpan.serving.cluster import running_ray
+
+signal.signal(signal.SIGTERM, lambda *_: print("handled"))
+with running_ray(None):
+    pass
+signal.raise_signal(signal.SIGTERM)
+"""
+    run = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, timeout=PATIENCE)
+    assert (run.returncode, run.stdout) == (0, "handled\n")
+
+
 @pytest.fixture(scope="class")
 def address():
     """A loopback Ray with two CPUs, which this process has started."""

@@ -2,7 +2,9 @@
 
 import logging
 import os
+import signal
 import socket
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -33,7 +35,7 @@ def running_ray(address: str | None) -> Iterator[None]:
         return
 
     data_log = logging.getLogger("ray.data")  # It has a handler of its own, which `ray.init` leaves alone.
-    level = data_log.level
+    level, on_sigterm = data_log.level, signal.getsignal(signal.SIGTERM)
     data_log.setLevel(logging.CRITICAL)
     try:
         with patch.dict(os.environ, {**_QUIET, **os.environ}):
@@ -46,6 +48,9 @@ def running_ray(address: str | None) -> Iterator[None]:
     finally:
         ray.shutdown(wait_for_processes=True)
         data_log.setLevel(level)
+        # Ray replaces the handler, and its shutdown leaves none, so that no `finally` would run.
+        if on_sigterm is not None and threading.current_thread() is threading.main_thread():
+            signal.signal(signal.SIGTERM, on_sigterm)
 
 
 def resource_by_node(name: str) -> list[int]:
