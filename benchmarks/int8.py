@@ -1,6 +1,8 @@
 """How many test labels int8 changes in a large or modern encoder. Writes results/int8/ENCODER.json.
 
 python -m benchmarks.int8 [ENCODER]...
+
+The large ones are the teachers of built-in/next, which must be in build/.
 """
 
 import sys
@@ -16,18 +18,20 @@ from deadpan.model.saved import SavedModel
 from deadpan.text.tokens import Tokens
 
 ENCODERS = {
-    "roberta-large": ("FacebookAI/roberta-large", "semeval18"),
-    "xlm-roberta-large": ("FacebookAI/xlm-roberta-large", "idat"),
-    "ModernBERT-base": ("answerdotai/ModernBERT-base", "semeval18"),
+    "roberta-large": (Path("build/teacher-english"), "semeval18"),
+    "xlm-roberta-large": (Path("build/teacher-arabic"), "idat"),
+    "ModernBERT-base": (Path("build/modernbert"), "semeval18"),
 }
 
 
 def measure(name: str) -> None:
-    (encoder, corpus), folder = ENCODERS[name], Path("build/int8", name)
-    if not folder.exists():
-        deadpan.train(corpus, folder, encoder=encoder, head="linear", epochs=2, resume=True)
+    folder, corpus = ENCODERS[name]
+    if name == "ModernBERT-base" and not folder.exists():
+        deadpan.train(corpus, folder, encoder=f"answerdotai/{name}", head="linear", epochs=2, resume=True)
     model = SavedModel(folder)
     calibration, made = model.head().calibration, model.manifest.provenance
+    if not made["config"]["encoder"].endswith(name):
+        sys.exit(f"{folder} holds {made['config']['encoder']}, and not {name}.")
     texts = [
         each for each in map(model.read, load_dataset(f"{corpus}:test").texts) if isinstance(each, Tokens)
     ]

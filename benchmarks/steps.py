@@ -22,8 +22,12 @@ TARGET, SOURCE = "loant-semeval18", "loant-ghosh"
 
 class Run(NamedTuple):
     trainer: Trainer
-    data: TrainingData
+    training: Training
     mean_tokens: float
+
+    @property
+    def data(self) -> TrainingData:
+        return self.training.data
 
 
 @contextmanager
@@ -42,7 +46,7 @@ def deadpan_run(**settings: Any) -> Iterator[Run]:
         ]
         plan = training.plan(tasks)
         with training_job(network, tasks, plan, resolved.method, resolved.heads, resolved.selection) as job:
-            yield Run(Trainer(job, resolved.loop, hardware), training.data, fmean(lengths))
+            yield Run(Trainer(job, resolved.loop, hardware), training, fmean(lengths))
 
 
 if __name__ == "__main__":
