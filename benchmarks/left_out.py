@@ -37,6 +37,7 @@ def _figures(language: str, students: dict[str, SavedModel]) -> dict[str, Any]:
     recordings = [each for each in read_toml("built-in/student.toml")["teachers"] if language.lower() in each]
     groups = {Path(each).stem: [each] for each in recordings}
     groups |= {"teachers together": recordings} if len(recordings) > 1 else {}
+    groups["large teacher"] = [f"built-in/next/answers/teacher-{language.lower()}.npz"]
     scores = {
         name: Teachers(group, Path(), Hardware(torch.device("cpu"))).answers(inputs).probabilities[:, 1]
         for name, group in groups.items()
