@@ -15,6 +15,8 @@ from typing import Any
 import numpy as np
 
 from benchmarks.results import write_result
+from benchmarks.yardstick import rounded
+from deadpan.atomic import whole_file
 from deadpan.data.datasets import load_dataset
 from deadpan.studies.compare import method_system
 from deadpan.studies.estimates import estimate
@@ -36,7 +38,7 @@ def table(target: str, labels: int, draw: int) -> Table:
     path, corpus = DRAWN / f"{target}-{labels}-{draw}.csv", f"loant-{target}"
     if not path.exists():
         rows = random.Random(draw).sample(load_dataset(corpus).examples, labels)
-        with path.open("w", encoding="utf-8", newline="") as file:
+        with whole_file(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
             csv.writer(file).writerows([("text", "label"), *((row.text, row.label) for row in rows)])
     data = {"data": str(path), "source": [f"loant-{MAIN_SOURCE[target]}"], "dev": [corpus], "test": corpus}
     systems = [
@@ -56,7 +58,7 @@ def figures(draws: list[Table], folder: StudyFolder) -> dict[str, Any]:
     auc = {name: np.array([each[name].first.draws("test", "auc") for each in found]) for name in METHODS}
     estimates = {name: estimate(each) for name, each in auc.items()}
     estimates |= {f"{ours} - {theirs}": estimate(auc[ours] - auc[theirs]) for ours, theirs in GAINS}
-    return {name: np.round([each.value, *each.interval()], 4).tolist() for name, each in estimates.items()}
+    return rounded(estimates)
 
 
 def main() -> None:

@@ -21,7 +21,7 @@ from benchmarks.results import write_result
 from benchmarks.tf_idf import tuned_tf_idf
 from deadpan.data.datasets import load_dataset
 from deadpan.studies.cells import Result
-from deadpan.studies.estimates import RESAMPLES, estimate
+from deadpan.studies.estimates import RESAMPLES, Estimate, estimate
 from deadpan.studies.folder import StudyFolder
 from deadpan.studies.runner import run_study
 from deadpan.studies.study import Study, System, Table
@@ -115,10 +115,14 @@ def _tf_idf_draws(language: str, corpus: str) -> np.ndarray:
     return draws(truth, tuned_tf_idf(settings).scores([row.text for row in rows]))
 
 
+def rounded(estimates: Mapping[str, Estimate]) -> dict[str, list[float]]:
+    """Each as its value and the two ends of its interval."""
+    return {name: np.round([each.value, *each.interval()], 4).tolist() for name, each in estimates.items()}
+
+
 def summary(drawn: np.ndarray) -> dict[str, Any]:
     """`drawn` is (seeds, 1 + resamples, 2)."""
-    estimates = {name: estimate(drawn[..., at]) for at, name in enumerate(["auc", "recall"])}
-    return {name: np.round([each.value, *each.interval()], 4).tolist() for name, each in estimates.items()}
+    return rounded({name: estimate(drawn[..., at]) for at, name in enumerate(["auc", "recall"])})
 
 
 def _figures(language: str, results: Mapping[str, Mapping[str, Sequence[Result]]]) -> dict[str, Any]:
