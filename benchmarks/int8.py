@@ -30,7 +30,7 @@ def measure(name: str) -> None:
         deadpan.train(corpus, folder, encoder=f"answerdotai/{name}", head="linear", epochs=2, resume=True)
     model = SavedModel(folder)
     calibration, made = model.head().calibration, model.manifest.provenance
-    if not made["config"]["encoder"].endswith(name):
+    if Path(made["config"]["encoder"]).name != name:
         sys.exit(f"{folder} holds {made['config']['encoder']}, and not {name}.")
     texts = [
         each for each in map(model.read, load_dataset(f"{corpus}:test").texts) if isinstance(each, Tokens)
