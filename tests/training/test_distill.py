@@ -17,9 +17,10 @@ from deadpan.data.settings import StudentData
 from deadpan.model.saved import SavedModel
 from deadpan.text.inputs import Input
 from deadpan.training import reopening
-from deadpan.training.distillation.answers import ModelTeacher
+from deadpan.training.distillation.answers import Answers, ModelTeacher
 from deadpan.training.distillation.recording import record
-from deadpan.training.distillation.states import likeness_loss, standardised
+from deadpan.training.distillation.states import SKETCH_SIZE, likeness_loss, standardised
+from deadpan.training.distillation.student import Student
 from deadpan.training.distillation.teachers import Teachers
 from deadpan.training.distillation.vocabulary import choose_tokens, with_tokens
 from deadpan.training.hardware import Hardware
@@ -197,6 +198,25 @@ def test_an_unlabelled_conversation_teaches_with_each_of_its_turns(tmp_path):
         Input("third", ("first", "second")),
     ]
     assert lessons(**settings)[1].train.inputs == [Input("third")]
+
+
+def test_a_reply_learns_what_its_teacher_says_of_it_as_it_is_read(cli, model, encoder, tmp_path, monkeypatch):
+    def by_context(self, inputs):
+        scores = np.array([0.9 if each.context else 0.2 for each in inputs])
+        return Answers(np.column_stack([1 - scores, scores]), np.tile(scores[:, None], SKETCH_SIZE))
+
+    parts, losses = [], Student.losses
+    monkeypatch.setattr(Teachers, "answers", by_context)
+    monkeypatch.setattr(Student, "losses", lambda *given: parts.extend(given[2].parts) or losses(*given))
+    replies = [{"text": text, "label": label, "context": text[::-1]} for text, label in tiny.posts(40)]
+    (path := tmp_path / "replies.jsonl").write_text("\n".join(map(json.dumps, replies)))
+    given = [path, "--context-column", "context", "--teacher", model, "--encoder", encoder, "--max-steps", 2]
+    settings = ["--set", "context_dropout=0.5", "--set", "label_weight=0"]
+    assert cli("distill", *given, *settings, "--out", tmp_path / "student").status == 0
+    taught = [0.9 if text.has_context else 0.2 for part in parts for text in part.texts]
+    assert set(taught) == {0.9, 0.2}
+    assert torch.cat([part.labels[:, 1] for part in parts]).tolist() == pytest.approx(taught)
+    assert torch.cat([part.states[:, 0] for part in parts]).tolist() == pytest.approx(taught)
 
 
 def test_likeness_ignores_width_turning_and_scale_but_not_which_text_is_which():

@@ -28,6 +28,7 @@ class Split:
     labels: list[Any] = field(default_factory=list)
     sizes: tuple[int, ...] = ()  # of the data sets that were pooled in it, in their order
     states: Floats | None = None  # what each input looks like to the teachers
+    alone: "Split | None" = None  # the same rows as the teachers read them without their contexts
 
     @classmethod
     def of(cls, dataset: Dataset, labels: LabelSet, positive_label: str | None = None) -> "Split":

@@ -92,10 +92,12 @@ def training_job(
 
     def part(step: Step, task: int) -> Part:
         rows, train = step.rows[task], tasks[task].train
-        labels = torch.tensor([train.labels[row] for row in rows], device=device)
-        states = None if train.states is None else torch.from_numpy(train.states[rows]).to(device)
+        taught = [(train.alone if train.alone and (task, row) in step.alone else train, row) for row in rows]
+        labels = torch.tensor([split.labels[row] for split, row in taught], device=device)
+        states = [split.states[row] for split, row in taught if split.states is not None]
+        stacked = torch.from_numpy(np.stack(states)).to(device) if states else None
         texts = [tokens[each] for each in inputs(step, task)]
-        return Part(task, tasks[task].name, texts, labels, len(rows), states)
+        return Part(task, tasks[task].name, texts, labels, len(rows), stacked)
 
     def losses(step: int, piece: int, pieces: int) -> Iterator[Losses]:
         batch = Batch([part(plan[step], task) for task in plan[step].rows]).piece(piece, pieces)

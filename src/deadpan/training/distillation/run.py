@@ -39,6 +39,9 @@ def distill(settings: dict[str, Any], out: Path, *, resume: bool, overwrite: boo
         }
         training = Training(Request(given, student, reading), data, hardware, workspace, hashes)
         training.provenance["teacher_sha256"] = teachers.fingerprints
-        training.data = hardware.from_leader(lambda: teachers.relabel(data, student.label_weight))
+        also_alone = training.settings.sampling.context_dropout > 0
+        training.data = hardware.from_leader(
+            lambda: teachers.relabel(data, student.label_weight, also_alone=also_alone)
+        )
         training.fit()
         return training.save()

@@ -9,6 +9,7 @@ from typing import Protocol
 
 import numpy as np
 
+from deadpan.arrays import Integers
 from deadpan.data.labels import LabelSet
 from deadpan.data.tasks import UNLABELLED, Split, Task, TrainingData
 from deadpan.errors import DeadpanError
@@ -63,15 +64,25 @@ class Teachers:
         self.languages = {each for teacher in self._teachers.values() for each in teacher.languages}
         self.fingerprints = [teacher.fingerprint for teacher in self._teachers.values()]
 
-    def relabel(self, data: TrainingData, label_weight: float) -> TrainingData:
+    def relabel(self, data: TrainingData, label_weight: float, *, also_alone: bool) -> TrainingData:
         """Each row's label becomes the teachers' probabilities, moved by `label_weight` towards its own."""
-        relabelled = {at: task for at, task in enumerate(data.tasks) if task.role != "auxiliary"}
-        raw = [data.raw[each] for task in relabelled.values() for each in task.train.inputs]
-        answers, tasks, end = self.answers(raw), list(data.tasks), 0
-        for at, task in relabelled.items():
-            start, end = end, end + len(task.train.inputs)
-            tasks[at] = _relabelled(task, Answers(*(each[start:end] for each in answers)), label_weight)
-        known = [each for each in languages_of([each.text for each in raw]) if each in self.languages]
+        asked = questions(data, also_alone=also_alone)
+        answers, places = self.answers(asked), {each: at for at, each in enumerate(asked)}
+        is_known = ~np.isnan(answers.probabilities[:, 0])
+
+        def relabelled(task: Task) -> Task:
+            raw = [data.raw[each] for each in task.train.inputs]
+            rows = np.array([places[each] for each in raw], int)
+            _check_coverage(task, is_known[rows])
+            train = _taught(task, answers, rows, label_weight)
+            if also_alone and task.train.has_context:
+                lone = np.array([places[each.alone()] for each in raw])
+                lone = np.where(is_known[rows] & is_known[lone], lone, rows)
+                train = replace(train, alone=_taught(task, answers, lone, label_weight))
+            return replace(task, train=train)
+
+        tasks = [task if task.role == "auxiliary" else relabelled(task) for task in data.tasks]
+        known = [each for each in languages_of([each.text for each in asked]) if each in self.languages]
         return replace(data, tasks=tasks, languages=tuple(known))
 
     def answers(self, inputs: Sequence[Input]) -> Answers:
@@ -96,17 +107,25 @@ class Teachers:
         return Answers(softmax(logits / np.where(voices, voices, np.nan)), states)
 
 
-def _relabelled(task: Task, answers: Answers, label_weight: float) -> Task:
-    """A text that is in no recording or table keeps its own label or, with none, is left out."""
-    (labels, states), train = answers, task.train
-    known = ~np.isnan(labels[:, 0])
+def questions(data: TrainingData, *, also_alone: bool) -> list[Input]:
+    """A reply that may train without its context is asked both ways, since it says less alone."""
+    raw = [data.raw[each] for task in data.tasks if task.role != "auxiliary" for each in task.train.inputs]
+    return list(dict.fromkeys([*raw, *(map(Input.alone, raw) if also_alone else [])]))
+
+
+def _check_coverage(task: Task, known: np.ndarray) -> None:
     if not known.any() and task.name in ("target", UNLABELLED):
         raise DeadpanError(f"No teacher has scored a text of {task.name}. Give the teacher's model folder.")
     if not known.all():
         log.warning("No teacher has scored %s texts of %s.", f"{(~known).sum():,}", task.name)
+
+
+def _taught(task: Task, answers: Answers, rows: Integers, label_weight: float) -> Split:
+    """A text that is in no recording or table keeps its own label or, with none, is left out."""
+    labels, states, train = answers.probabilities[rows], answers.states[rows], task.train
+    known = ~np.isnan(labels[:, 0])
     if task.name == UNLABELLED:
-        inputs = list(compress(train.inputs, known))
-        return replace(task, train=Split(inputs, labels[known].tolist(), states=states[known]))
+        return Split(list(compress(train.inputs, known)), labels[known].tolist(), states=states[known])
     own = np.eye(labels.shape[1])[train.classes]
     moved = np.where(known[:, None], labels + label_weight * (own - labels), own)
-    return replace(task, train=replace(train, labels=moved.tolist(), states=states))
+    return replace(train, labels=moved.tolist(), states=states)
