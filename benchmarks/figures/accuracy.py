@@ -25,6 +25,24 @@ def best_preset() -> str:
     )
 
 
+def int8() -> str:
+    rows = []
+    for encoder in ("roberta-large", "xlm-roberta-large", "ModernBERT-base"):
+        result = read_result(f"int8/{encoder}")
+        made, test = result["on_dev"], result["on_test"]
+        rows.append(
+            [
+                link(f"int8/{encoder}", encoder),
+                f"{made['int8_products']} of {made['products']}",
+                f"`{result['corpus']}`, {test['rows']} rows",
+                f"{test['drift']:.3f}",
+                f"{test['flipped']:.1%}",
+            ]
+        )
+    header = ["Encoder", "Products in int8", "Test set", "Mean change in a score", "Labels changed"]
+    return f"{table(header, rows)}\n\nFrom `python -m benchmarks.int8`, with one seed."
+
+
 def explanations() -> str:
     result = read_result("explanations")
     low, high = result["intervals"]["ratio"]
@@ -51,4 +69,4 @@ def audit() -> str:
     return f"{table(['Check', 'Outcome'], rows)}\n\n{source(result)}"
 
 
-TABLES = {make.__name__: make for make in (main_job, best_preset, explanations, audit)}
+TABLES = {make.__name__: make for make in (main_job, best_preset, int8, explanations, audit)}
