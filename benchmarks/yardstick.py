@@ -4,7 +4,7 @@ PYTHONPATH=. python built-in/next/assemble.py
 python -m benchmarks.yardstick [--train-only] [LANGUAGE]...
 
 Small encoders stand in for the teachers, and only training splits are scored. Several processes can share
-the work, and a stopped one goes on. Writes results/yardstick/LANGUAGE.json.
+the work in build/yardstick, and a stopped one goes on. Writes results/yardstick/LANGUAGE.json.
 """
 
 import argparse
@@ -27,7 +27,7 @@ from deadpan.studies.runner import run_study
 from deadpan.studies.study import Study, System, Table
 from deadpan.text.normaliser import Normaliser
 
-FOLDER = Path("results/yardstick")
+FOLDER = Path("build/yardstick")
 FALSE_ALARMS, SEEDS = 0.1, 1
 POOLED = "+ written texts"  # every set in one task, which the others are set against
 _NORMALISER = {"fold": False, "drop_links": True}
