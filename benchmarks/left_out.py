@@ -17,6 +17,7 @@ from benchmarks.results import write_result
 from benchmarks.yardstick import draws, summary
 from deadpan.data.datasets import load_dataset
 from deadpan.model.saved import SavedModel
+from deadpan.text.inputs import Input
 from deadpan.text.language import language_of
 from deadpan.training.config import read_toml
 from deadpan.training.distillation.teachers import Teachers
@@ -25,15 +26,23 @@ from deadpan.training.hardware import Hardware
 CORPORA = {"English": "semeval18:train", "Arabic": "idat:train"}
 
 
-def _figures(language: str, students: dict[str, SavedModel]) -> dict[str, Any]:
-    built_in, corpus = students["built-in"], load_dataset(CORPORA[language])
+def rows_in(language: str, corpus: str) -> tuple[list[Input], np.ndarray]:
+    """Those that can be scored, and whether each is sarcastic."""
+    rows, clean = load_dataset(corpus), SavedModel().manifest.normaliser
     kept = [
         (each, row.label == "sarcastic")
-        for each, row in zip(corpus.inputs, corpus.examples, strict=True)
-        if language_of(each.text) == language and built_in.manifest.normaliser(each.text)
+        for each, row in zip(rows.inputs, rows.examples, strict=True)
+        if language_of(each.text) == language and clean(each.text)
     ]
-    inputs, truth = [each for each, _ in kept], np.array([label for _, label in kept])
+    return [each for each, _ in kept], np.array([label for _, label in kept])
 
+
+def scores_of(model: SavedModel, inputs: list[Input]) -> np.ndarray:
+    return np.array([each.score for each in model.predict([each.text for each in inputs])])
+
+
+def _figures(language: str, students: dict[str, SavedModel]) -> dict[str, Any]:
+    inputs, truth = rows_in(language, CORPORA[language])
     recordings = [each for each in read_toml("built-in/student.toml")["teachers"] if language.lower() in each]
     groups = {Path(each).stem: [each] for each in recordings}
     groups |= {"teachers together": recordings} if len(recordings) > 1 else {}
@@ -42,8 +51,7 @@ def _figures(language: str, students: dict[str, SavedModel]) -> dict[str, Any]:
         name: Teachers(group, Path(), Hardware(torch.device("cpu"))).answers(inputs).probabilities[:, 1]
         for name, group in groups.items()
     }
-    for name, model in students.items():
-        scores[name] = np.array([each.score for each in model.predict([each.text for each in inputs])])
+    scores |= {name: scores_of(model, inputs) for name, model in students.items()}
     drawn = {name: draws(truth, each)[None] for name, each in scores.items()}
     return {
         name: {"own": summary(each), "against_built_in": summary(each - drawn["built-in"])}
