@@ -139,5 +139,17 @@ def yardstick() -> str:
     return "\n\n".join(parts)
 
 
-_MAKERS = (headline, scores, alarms, dialects, behaviour, long_texts, agreement, left_out, yardstick)
-TABLES = {f"built-in/{make.__name__}": make for make in _MAKERS}
+def students() -> str:
+    result, rows = read_result("students"), []
+    for name, trial in result["trials"].items():
+        rows.append(row := [f"`{name}`", f"{trial['dev']['auc']:.3f}"])
+        for each in trial["left_out"], trial["written"]:
+            gap = "" if name == "plain" else _shown(each["against_plain"]["auc"], "+")
+            row += [f"{each['own']['auc'][0]:.3f}", gap]
+    header = ["Trial", "Dev", "Left out", "Against plain", "Invented", "Against plain"]
+    return f"{table(header, rows)}\n\n{source(result)}"
+
+
+_MEASURES = (headline, scores, alarms, dialects, behaviour, long_texts)
+_CHOICES = (agreement, left_out, yardstick, students)
+TABLES = {f"built-in/{make.__name__}": make for make in (*_MEASURES, *_CHOICES)}
