@@ -1,16 +1,17 @@
 """What `adapt` gains from 300 labels, beside TF-IDF and SetFit on the same labels.
 
-python -m benchmarks.adapting [CORPUS]... [--setfit]
+python -m benchmarks.adapting [--setfit CORPUS]
 
-Name only corpora that the detector never saw. The labels and the test rows are disjoint parts of a training
-split. `--setfit` needs the `peers` extra, and a GPU to be quick.
+The detector never saw these corpora. The labels and the test rows are disjoint parts of a training split.
+SetFit is slow on a CPU, so it runs apart, on one corpus's first draw of labels. It needs the `peers` extra.
 """
 
 import argparse
 import random
 import shlex
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from statistics import mean
 from tempfile import TemporaryDirectory
@@ -23,29 +24,28 @@ from sklearn.pipeline import make_pipeline, make_union
 
 from benchmarks.labelling import training_rows
 from benchmarks.results import write_result
+from benchmarks.scoring import scores_of
+from deadpan.arrays import Floats
 from deadpan.data.datasets import Dataset
 from deadpan.labelling.adapt import adapt
 from deadpan.model.saved import SavedModel
 
 CORPORA = ("semeval18", "idat", "ptacek")
-_LABELS = 300
+_LABELS, _DRAWS, _TEST_ROWS = 300, 3, 1500
 _SETFIT_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
-Ranker = Callable[[list[str]], Sequence[float]]
+Ranker = Callable[[list[str]], Floats]
+Fit = Callable[[SavedModel, Dataset], Ranker]
 
 
 def truth(rows: Dataset) -> list[int]:
     return [int(each.label == "sarcastic") for each in rows.examples]
 
 
-def ranker(model: SavedModel) -> Ranker:
-    return lambda texts: [each.score for each in model.predict(texts)]
-
-
 def fit_adapt(model: SavedModel, labelled: Dataset) -> Ranker:
     with TemporaryDirectory() as folder:
         model.save_copy(Path(folder), adapt(model, labelled).recalibration.manifest)
-        return ranker(SavedModel(Path(folder)))
+        return partial(scores_of, SavedModel(Path(folder)))
 
 
 def fit_tf_idf(model: SavedModel, labelled: Dataset) -> Ranker:
@@ -76,33 +76,38 @@ def cleaned(model: SavedModel, texts: list[str]) -> list[str]:
     return list(map(model.manifest.normaliser, texts))
 
 
+def split(model: SavedModel, corpus: str) -> tuple[Dataset, list[Dataset]]:
+    """The rows to score, and each draw of labels."""
+    rows = training_rows(model, corpus, _TEST_ROWS + 5 * _LABELS).examples
+    draws = [random.Random(seed).sample(rows[_TEST_ROWS:], _LABELS) for seed in range(_DRAWS)]
+    return Dataset(corpus, rows[:_TEST_ROWS]), [Dataset(corpus, each) for each in draws]
+
+
+def run(fit: Fit, model: SavedModel, labelled: Dataset, test: Dataset) -> dict[str, float]:
+    started = perf_counter()
+    rank = fit(model, labelled)
+    seconds = round(perf_counter() - started, 1)
+    return {"auc": roc_auc_score(truth(test), rank(test.texts)), "seconds": seconds}
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpora", nargs="*", default=CORPORA)
-    parser.add_argument("--model", type=Path)
-    parser.add_argument("--setfit", action="store_true")
-    parser.add_argument("--seeds", type=int, default=3)
-    parser.add_argument("--test-rows", type=int, default=1500)
-    given = parser.parse_args()
-    systems = {"adapt": fit_adapt, "tf_idf": fit_tf_idf} | ({"setfit": fit_setfit} if given.setfit else {})
+    parser.add_argument("--setfit", choices=CORPORA)
+    given, model, corpora = parser.parse_args(), SavedModel(), {}
+    command = shlex.join(["python", "-m", "benchmarks.adapting", *sys.argv[1:]])
+    if given.setfit:
+        test, draws = split(model, given.setfit)
+        write_result(f"setfit/{given.setfit}", command, run(fit_setfit, model, draws[0], test))
+        return
 
-    model, corpora = SavedModel(given.model), {}
-    for corpus in given.corpora:
-        rows = training_rows(model, corpus, given.test_rows + 5 * _LABELS).examples
-        test, pool = Dataset(corpus, rows[: given.test_rows]), rows[given.test_rows :]
-        runs: dict[str, list[dict[str, float]]] = {name: [] for name in systems}
-        for seed in range(given.seeds):
-            labelled = Dataset(corpus, random.Random(seed).sample(pool, _LABELS))
-            for name, fit in systems.items():
-                started = perf_counter()
-                rank = fit(model, labelled)
-                seconds = round(perf_counter() - started, 1)
-                runs[name].append({"auc": roc_auc_score(truth(test), rank(test.texts)), "seconds": seconds})
-        corpora[corpus] = {"before": roc_auc_score(truth(test), ranker(model)(test.texts)), "runs": runs}
-
-    gains = [run["auc"] - each["before"] for each in corpora.values() for run in each["runs"]["adapt"]]
+    for corpus in CORPORA:
+        test, draws = split(model, corpus)
+        systems = {"adapt": fit_adapt, "tf_idf": fit_tf_idf}
+        runs = {name: [run(fit, model, each, test) for each in draws] for name, fit in systems.items()}
+        corpora[corpus] = {"before": roc_auc_score(truth(test), scores_of(model, test.texts)), "runs": runs}
+    gains = [draw["auc"] - each["before"] for each in corpora.values() for draw in each["runs"]["adapt"]]
     figures = {"labels": _LABELS, "mean_gain": mean(gains), "least_gain": min(gains), "corpora": corpora}
-    write_result("adapting", shlex.join(["python", "-m", "benchmarks.adapting", *sys.argv[1:]]), figures)
+    write_result("adapting", command, figures)
 
 
 if __name__ == "__main__":

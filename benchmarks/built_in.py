@@ -1,9 +1,8 @@
 """The figures of the built-in detector's card, beside a tuned TF-IDF. Writes results/built-in.json.
 
-python built-in/assemble.py && python -m benchmarks.built_in
+PYTHONPATH=. python built-in/assemble.py && python -m benchmarks.built_in
 """
 
-import json
 import random
 from collections import defaultdict
 from collections.abc import Sequence
@@ -13,6 +12,7 @@ import numpy as np
 
 from benchmarks.behaviour import behaviour, sentences
 from benchmarks.results import write_result
+from benchmarks.scoring import scores_of
 from benchmarks.tf_idf import tuned_tf_idf
 from deadpan import Detector
 from deadpan.data.datasets import load_dataset
@@ -28,7 +28,6 @@ TESTS = {
     "arabic": ["idat", "isarcasmeval-ar", "arsarcasm-v2"],
 }
 ORDINARY = ["goemotions", "tweeteval-sentiment"]  # English, and only presumed literal
-FALSE_ALARMS, BASE_RATE = 0.1, 0.1
 BINS, LONG_TEXTS = 10, 200
 
 
@@ -38,8 +37,7 @@ def _rows(model: SavedModel, spec: str) -> list[Example]:
 
 
 def _scores(model: SavedModel, rows: Sequence[Example], *, context: bool = True) -> np.ndarray:
-    found = model.predict([row.text for row in rows], [row.context for row in rows] if context else None)
-    return np.array([each.score for each in found])
+    return scores_of(model, [row.text for row in rows], [row.context for row in rows] if context else None)
 
 
 def _measured(rows: Sequence[Example], scores: np.ndarray, threshold: float) -> dict[str, Any]:
@@ -91,10 +89,13 @@ def _long_texts(detector: Detector) -> dict[str, Any]:
 def main() -> None:
     detector, tests, ordinary = Detector.load(), {}, {}
     model, threshold = model_of(detector), detector.threshold
-    made = json.loads((BUILT_IN / "deadpan.json").read_bytes())["provenance"]
+    made = model.manifest.provenance
+    recipe = made["config"]
     assert threshold
     for language, corpora in TESTS.items():
-        baseline = tuned_tf_idf(read_toml(f"built-in/teacher-{language}.toml"), FALSE_ALARMS)
+        # A teacher's own dev split is too small to tune on.
+        own_rows = read_toml(f"built-in/teacher-{language}.toml") | {"dev_share": recipe["dev_share"]}
+        baseline = tuned_tf_idf(own_rows, recipe["false_alarms"])
         for corpus in corpora:
             rows = _rows(model, f"{corpus}:test")
             scores = _scores(model, rows)
@@ -103,7 +104,7 @@ def main() -> None:
                 "n": len(rows),
                 "built_in": _measured(rows, scores, threshold),
                 "tf_idf": _measured(rows, baseline.scores([row.text for row in rows]), baseline.threshold),
-                "calibration_error": _calibration_error(rows, scores, BASE_RATE),
+                "calibration_error": _calibration_error(rows, scores, recipe["base_rate"]),
             }
             if any(row.context for row in rows):
                 tests[corpus]["alone"] = _measured(rows, _scores(model, rows, context=False), threshold)
@@ -115,12 +116,12 @@ def main() -> None:
                 "tf_idf": np.mean(baseline.scores([row.text for row in rows]) >= baseline.threshold),
             }
     figures = {
-        "seed": made["config"]["seed"],
+        "seed": recipe["seed"],
         "megabytes": round(
             sum(path.stat().st_size for path in BUILT_IN.iterdir() if path.is_file()) / 1e6, 1
         ),
         "threshold": threshold,
-        "base_rate": BASE_RATE,
+        "base_rate": recipe["base_rate"],
         "dev": made["dev"],
         "tests": tests,
         "ordinary": ordinary,

@@ -2,7 +2,7 @@
 
 python -m benchmarks.int8 [ENCODER]...
 
-The large ones are the teachers of built-in/next, which must be in build/.
+The large ones are the built-in detector's teachers, which must be in build/.
 """
 
 import sys

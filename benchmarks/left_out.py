@@ -14,44 +14,32 @@ import numpy as np
 import torch
 
 from benchmarks.results import write_result
+from benchmarks.scoring import scores_of
 from benchmarks.yardstick import draws, summary
 from deadpan.data.datasets import load_dataset
-from deadpan.model.saved import SavedModel
+from deadpan.model.manifest import Manifest
+from deadpan.model.saved import BUILT_IN, SavedModel
 from deadpan.text.inputs import Input
 from deadpan.text.language import language_of
-from deadpan.training.config import read_toml
 from deadpan.training.distillation.teachers import Teachers
 from deadpan.training.hardware import Hardware
 
 CORPORA = {"English": "semeval18:train", "Arabic": "idat:train"}
 
 
-def rows_in(language: str, corpus: str) -> tuple[list[Input], np.ndarray]:
-    """Those that can be scored, and whether each is sarcastic."""
-    rows, clean = load_dataset(corpus), SavedModel().manifest.normaliser
-    kept = [
-        (each, row.label == "sarcastic")
-        for each, row in zip(rows.inputs, rows.examples, strict=True)
-        if language_of(each.text) == language and clean(each.text)
-    ]
-    return [each for each, _ in kept], np.array([label for _, label in kept])
-
-
-def scores_of(model: SavedModel, inputs: list[Input]) -> np.ndarray:
-    return np.array([each.score for each in model.predict([each.text for each in inputs])])
+def rows_in(language: str, corpus: str) -> tuple[list[str], np.ndarray]:
+    """The texts that can be scored, and whether each is sarcastic."""
+    rows, clean = load_dataset(corpus).examples, Manifest.read(BUILT_IN).normaliser
+    kept = [row for row in rows if language_of(row.text) == language and clean(row.text)]
+    return [row.text for row in kept], np.array([row.label == "sarcastic" for row in kept])
 
 
 def _figures(language: str, students: dict[str, SavedModel]) -> dict[str, Any]:
-    inputs, truth = rows_in(language, CORPORA[language])
-    recordings = [each for each in read_toml("built-in/student.toml")["teachers"] if language.lower() in each]
-    groups = {Path(each).stem: [each] for each in recordings}
-    groups |= {"teachers together": recordings} if len(recordings) > 1 else {}
-    groups["large teacher"] = [f"built-in/next/answers/teacher-{language.lower()}.npz"]
-    scores = {
-        name: Teachers(group, Path(), Hardware(torch.device("cpu"))).answers(inputs).probabilities[:, 1]
-        for name, group in groups.items()
-    }
-    scores |= {name: scores_of(model, inputs) for name, model in students.items()}
+    texts, truth = rows_in(language, CORPORA[language])
+    recording = f"built-in/answers/teacher-{language.lower()}.npz"
+    answers = Teachers([recording], Path(), Hardware(torch.device("cpu"))).answers([*map(Input, texts)])
+    scores = {"teacher": answers.probabilities[:, 1]}
+    scores |= {name: scores_of(model, texts) for name, model in students.items()}
     drawn = {name: draws(truth, each)[None] for name, each in scores.items()}
     return {
         name: {"own": summary(each), "against_built_in": summary(each - drawn["built-in"])}

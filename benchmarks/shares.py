@@ -13,6 +13,7 @@ import numpy as np
 
 from benchmarks.labelling import training_rows
 from benchmarks.results import write_result
+from benchmarks.scoring import scores_of
 from deadpan.arrays import Floats
 from deadpan.labelling.estimate import Sums, estimate, tuned_slopes, wilson
 from deadpan.model.saved import SavedModel
@@ -29,7 +30,7 @@ Scores = tuple[Floats, Floats]  # of the literal rows, and of the sarcastic ones
 
 def score(model: SavedModel, corpus: str) -> Scores:
     rows = training_rows(model, corpus, _ROWS_SCORED)
-    scores = np.array([each.score for each in model.predict(rows.texts)])
+    scores = scores_of(model, rows.texts)
     sarcastic = np.array([each.label == "sarcastic" for each in rows.examples])
     return scores[~sarcastic], scores[sarcastic]
 

@@ -1,9 +1,9 @@
 """The shape and the diet of the built-in detector's student, judged on short runs of its English half.
 
-PYTHONPATH=. python built-in/next/assemble.py
+PYTHONPATH=. python built-in/assemble.py
 python -m benchmarks.students [--train-only TRIAL]...
 
-The shapes cost about the same to run. A finished trial is kept. Writes results/students.json.
+A finished trial is kept. Writes results/students.json.
 """
 
 import argparse
@@ -11,8 +11,9 @@ import logging
 from pathlib import Path
 from typing import Any
 
-from benchmarks.left_out import CORPORA, rows_in, scores_of
+from benchmarks.left_out import CORPORA, rows_in
 from benchmarks.results import write_result
+from benchmarks.scoring import scores_of
 from benchmarks.yardstick import draws, summary
 from deadpan.model.saved import SavedModel
 from deadpan.training.config import read_toml
@@ -21,7 +22,7 @@ from deadpan.training.distillation.run import distill
 FOLDER, STEPS = Path("build/students"), 800
 JUDGED_ON = {"left_out": CORPORA["English"], "written": "built-in/written/dev.csv"}
 _ARABIC = ("arabic", "arsarcasm", "-ar@", "saudi", "qadi")
-_TEACHERS = ["built-in/next/answers/teacher-english.npz", "build/data/grades.csv"]
+_TEACHERS = ["built-in/answers/teacher-english.npz", "build/data/grades.csv"]
 
 
 def _written(file: str, rows: int) -> dict[str, Any]:
@@ -47,7 +48,7 @@ TRIALS: dict[str, dict[str, Any]] = {
 
 def trained(trial: str) -> Path:
     if not (out := FOLDER / trial).exists():
-        recipe = read_toml("built-in/next/student.toml") | {"max_steps": STEPS, "check_every": STEPS}
+        recipe = read_toml("built-in/student.toml") | {"max_steps": STEPS, "check_every": STEPS}
         for role in "data", "unlabelled":
             recipe[role] = [each for each in recipe[role] if not any(sign in each for sign in _ARABIC)]
         distill(recipe | _PLAIN | TRIALS[trial], out, resume=True, overwrite=False)
@@ -58,8 +59,8 @@ def _figures() -> dict[str, Any]:
     models = {trial: SavedModel(trained(trial)) for trial in TRIALS}
     figures = {trial: {"dev": model.manifest.provenance["dev"]} for trial, model in models.items()}
     for name, corpus in JUDGED_ON.items():
-        inputs, truth = rows_in("English", corpus)
-        drawn = {trial: draws(truth, scores_of(model, inputs))[None] for trial, model in models.items()}
+        texts, truth = rows_in("English", corpus)
+        drawn = {trial: draws(truth, scores_of(model, texts))[None] for trial, model in models.items()}
         for trial, each in drawn.items():
             figures[trial][name] = {"own": summary(each), "against_plain": summary(each - drawn["plain"])}
     return figures

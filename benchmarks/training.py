@@ -168,7 +168,7 @@ def single_on_cuda() -> dict[str, Any]:
     with TemporaryDirectory() as folder:
         transformers.BertModel(config).save_pretrained(folder)
         tokenizer.save_pretrained(folder)
-        return single("cuda", folder, "built-in/written-english.csv", steps=330, untimed=30)
+        return single("cuda", folder, "built-in/written/english.csv", steps=330, untimed=30)
 
 
 def _peak_mb(**settings: Any) -> float:

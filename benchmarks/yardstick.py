@@ -1,6 +1,6 @@
 """Which data the built-in detector should learn from, judged on corpora that are left out in turn.
 
-PYTHONPATH=. python built-in/next/assemble.py
+PYTHONPATH=. python built-in/assemble.py
 python -m benchmarks.yardstick [--train-only] [LANGUAGE]...
 
 Small encoders stand in for the teachers, and only training splits are scored. Several processes can share

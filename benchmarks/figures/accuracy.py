@@ -1,4 +1,4 @@
-"""The tables of single runs, on the pages of results, evaluation and files."""
+"""The tables of single runs, on the pages of results, training, evaluation and files."""
 
 from benchmarks.figures.style import cpu, link, score, source, table, with_interval
 from benchmarks.results import read_result
@@ -22,6 +22,25 @@ def best_preset() -> str:
     return (
         f"Run again as {link('best-semeval18', '`--preset best-semeval18`')} on {result['threads']} cores, "
         f"and scored through int8, the first recipe has F1 {with_interval('f1', result['test'])}."
+    )
+
+
+def start_from() -> str:
+    result = read_result("start-from")
+    names = {"start_from": "`--start-from built-in`", "public_weights": "The same encoder's public weights"}
+    rows = [
+        [
+            names[name],
+            f"{system['runs'][0]['learning_rate']:g}",
+            score("auc", system["auc"]),
+            ", ".join(score("auc", run["auc"]) for run in system["runs"]),
+        ]
+        for name, system in result["systems"].items()
+    ]
+    rows.append(["The built-in detector, with no labels", "", score("auc", result["untrained_auc"]), ""])
+    return (
+        f"{table(['Start', 'Learning rate', 'Mean AUC', 'By seed'], rows)}\n\n"
+        f"With {result['labels']} labels, on `{result['test']}`. {source(result)}"
     )
 
 
@@ -69,4 +88,4 @@ def audit() -> str:
     return f"{table(['Check', 'Outcome'], rows)}\n\n{source(result)}"
 
 
-TABLES = {make.__name__: make for make in (main_job, best_preset, int8, explanations, audit)}
+TABLES = {make.__name__: make for make in (main_job, best_preset, start_from, int8, explanations, audit)}

@@ -150,6 +150,16 @@ def students() -> str:
     return f"{table(header, rows)}\n\n{source(result)}"
 
 
-_MEASURES = (headline, scores, alarms, dialects, behaviour, long_texts)
-_CHOICES = (agreement, left_out, yardstick, students)
-TABLES = {f"built-in/{make.__name__}": make for make in (*_MEASURES, *_CHOICES)}
+_MAKERS = (
+    headline,
+    scores,
+    alarms,
+    dialects,
+    behaviour,
+    long_texts,
+    agreement,
+    left_out,
+    yardstick,
+    students,
+)
+TABLES = {f"built-in/{make.__name__}": make for make in _MAKERS}

@@ -18,7 +18,7 @@ from deadpan.training.distillation.recording import Recording
 ALLOWED_DATA = (
     *("ghosh", "isarcasmeval", "figlang-", "csc", "goemotions", "tweeteval-sentiment"),
     *("arsarcasm-v2", "saudi-irony", "arabic-sentiment", "arabic-emotion", "qadi"),
-    *("built-in/written-", "build/data/ordinary-"),
+    *("built-in/written/", "build/data/"),  # the second holds graded and written texts
 )
 
 
@@ -47,11 +47,13 @@ def test_it_is_small_and_comes_from_the_committed_recipe_and_allowed_data():
     assert Normaliser(**recipe.pop("normaliser")) == manifest.normaliser
     assert {name: made[name] for name in recipe} == recipe
 
-    used = learnt_from(made)
-    recordings = [Recording(Path(each)) for each in recipe["teachers"]]
-    assert provenance["teacher_sha256"] == [each.fingerprint for each in recordings]
-    for path, recording in zip(recipe["teachers"], recordings, strict=True):
-        teacher = read_toml(f"built-in/{Path(path).stem}.toml")
+    graded = [path.stem for path in Path("built-in/grades").iterdir() if path.stem != "check"]
+    used = learnt_from(made) + graded
+    fingerprints = dict(zip(recipe["teachers"], provenance["teacher_sha256"], strict=True))
+    for name in "teacher-english", "teacher-arabic":
+        path = f"built-in/answers/{name}.npz"
+        teacher, recording = read_toml(f"built-in/{name}.toml"), Recording(Path(path))
+        assert recording.fingerprint == fingerprints[path]
         made = recording.manifest.provenance["config"]
         assert Normaliser(**teacher.pop("normaliser")) == Normaliser(**made["normaliser"])
         assert {name: made[name] for name in teacher} == teacher
