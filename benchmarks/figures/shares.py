@@ -1,11 +1,9 @@
 """The tables of the guide to shares."""
 
-from statistics import mean
+import math
 
 from benchmarks.figures.style import Result, score, source, table
 from benchmarks.results import read_result
-
-_SYSTEMS = {"adapt": "`adapt`", "tf_idf": "TF-IDF", "setfit": "SetFit"}
 
 
 def _saved(setting: Result) -> str:
@@ -50,21 +48,19 @@ def scale() -> str:
 
 
 def adapting() -> str:
-    def cell(runs: list[Result]) -> str:
-        return (
-            f"{score('auc', mean(run['auc'] for run in runs))} in {max(run['seconds'] for run in runs):.0f} s"
-        )
+    def cell(run: Result) -> str:
+        return f"{score('auc', run['auc'])} in {math.ceil(run['seconds']):,} s"
 
-    result = read_result("adapting")
-    corpora = result["corpora"]
-    rows = [
-        [f"`{name}`", score("auc", each["before"]), *map(cell, each["runs"].values())]
-        for name, each in corpora.items()
-    ]
-    header = ["Corpus", "AUC before", *(_SYSTEMS[name] for name in next(iter(corpora.values()))["runs"])]
+    result, rows = read_result("adapting"), []
+    for name, corpus in result["corpora"].items():
+        first = [f"`{name}`", score("auc", corpus["before"])]
+        setfit = read_result(f"setfit/{name}")
+        for draw, runs in enumerate(zip(corpus["runs"]["adapt"], corpus["runs"]["tf_idf"], strict=True)):
+            rows.append(["", "", *map(cell, runs), ""] if draw else [*first, *map(cell, runs), cell(setfit)])
     return (
-        f"{table(header, rows)}\n\nWith {result['labels']} labels, `adapt` gains {result['mean_gain']:.3f} "
-        f"on average, and {result['least_gain']:.3f} in its worst run. {source(result)}"
+        f"{table(['Corpus', 'Before', '`adapt`', 'TF-IDF', 'SetFit'], rows)}\n\n"
+        f"With {result['labels']} labels, `adapt` gains {result['mean_gain']:.3f} on average, and "
+        f"{result['least_gain']:.3f} in its worst draw. {source(result)} SetFit's are from `--setfit CORPUS`."
     )
 
 

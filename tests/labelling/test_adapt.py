@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score
 
+import deadpan
 from deadpan import Detector
 from deadpan.data.datasets import load_dataset
 from deadpan.labelling.adapt import adapt
@@ -40,6 +41,19 @@ def test_an_adapted_model_ranks_new_texts_better_and_is_an_ordinary_folder(model
     old, new = (Detector.load(each).predict(TEXTS[0], tasks=["topic"])[0] for each in (model, adapted))
     assert old.auxiliary == new.auxiliary
     assert TEXTS[0] not in (adapted / "deadpan.json").read_text(encoding="utf-8")
+
+
+def test_a_catchphrase_that_the_detector_cannot_know_is_learnt(tmp_path):
+    lots = random.Random(0)
+    names = [f"{one} and {other}" for one in ("apples", "stone", "rain") for other in ("chairs", "milk")]
+    texts = [f"{text} {lots.choice(names)}" for text, _ in tiny.topics(300)]
+    truth = [int("milk" in text) for text in texts]
+    labelled = tiny.write_csv(tmp_path / "ours.csv", list(zip(texts[:200], truth, strict=False)))
+    deadpan.adapt(labelled, tmp_path / "ours")
+    model = SavedModel(tmp_path / "ours")
+    learnt = model.head().correction.tokens
+    assert max(learnt, key=learnt.get) in model.read("milk").ids
+    assert roc_auc_score(truth[200:], scores(tmp_path / "ours", texts[200:])) > 0.95
 
 
 def test_share_scores_what_was_learnt_from_as_if_it_had_not_been(adapted):

@@ -18,6 +18,7 @@ def test_the_posterior_mode_is_scikit_learns_ridge_fit():
 def test_copies_of_a_text_do_not_give_its_label_away():
     lots, texts = np.random.default_rng(0), np.tile(np.arange(150), 3)
     features, truth = lots.normal(size=(150, 100))[texts], lots.integers(2, size=150)[texts]
-    probe = fit_probe(np.zeros(450), features, truth, texts)
+    probe = fit_probe(np.zeros(450), features, [{text: 1} for text in texts], truth, texts)
+    assert not probe.tokens
     assert roc_auc_score(truth, features @ probe.weights) > 0.8
     assert roc_auc_score(truth, probe.held_out) < 0.62

@@ -118,10 +118,13 @@ def test_products_that_export_left_exact_are_rebuilt_too(train, restart, tmp_pat
 
 
 @pytest.mark.parametrize("head", ["linear", "shared-private"])
-def test_what_adapt_learnt_is_kept(head, train, restart, files, tmp_path, monkeypatch):
+def test_what_adapt_learnt_of_the_features_is_kept(head, train, restart, files, tmp_path, monkeypatch):
     train(head=head, quantise=False)
     assert deadpan.adapt(files / "target.csv", tmp_path / "adapted", tmp_path / "model").outcome == "adapted"
-    adapted = leads(tmp_path / "adapted")
+    manifest = Manifest.read(tmp_path / "adapted")
+    without_tokens = manifest.corrected(manifest.heads[0].correction.model_copy(update={"tokens": {}}))
+    SavedModel(tmp_path / "adapted").save_copy(tmp_path / "features", without_tokens)
+    adapted = leads(tmp_path / "features")
     assert np.std(adapted - leads(tmp_path / "model")) > 0.5
 
     restarted = restart(tmp_path / "adapted")

@@ -15,7 +15,7 @@ from deadpan.labelling.answers import sarcasm_labels
 from deadpan.labelling.probe import fit_probe
 from deadpan.labelling.readings import read_labelled
 from deadpan.labelling.recalibrate import Recalibration, fit_calibration
-from deadpan.model.correction import Correction, fingerprint
+from deadpan.model.correction import Correction, bag, fingerprint
 from deadpan.model.saved import SavedModel
 from deadpan.rendered import Rendered
 
@@ -76,7 +76,7 @@ def adapt(
 
     if model.manifest.has_features:
         names, texts = np.unique([fingerprint(text) for text in readings.tokens], return_inverse=True)
-        probe = fit_probe(lead, features, readings.truth, texts)
+        probe = fit_probe(lead, features, [*map(bag, readings.tokens)], readings.truth, texts)
         rankings["after"] = probe.held_out
     auc = _compare(rankings, readings.truth)
 
@@ -89,6 +89,7 @@ def adapt(
         correction = Correction(
             scale=probe.scale,
             weights=tuple(probe.weights.tolist()),
+            tokens=probe.tokens,
             held_out=dict(zip(names[texts].tolist(), held_out.tolist(), strict=True)),
         )
         manifest, logits = manifest.corrected(correction), np.outer(held_out, [0, 1])

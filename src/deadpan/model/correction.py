@@ -1,6 +1,7 @@
-"""What `adapt` learnt: a linear term on the pooled features, kept in the manifest. No graph changes."""
+"""What `adapt` learnt: linear terms on the pooled features and on tokens, kept in the manifest."""
 
 import hashlib
+from collections.abc import Sequence
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict
@@ -14,8 +15,15 @@ def fingerprint(text: Tokens) -> str:
     return hashlib.blake2b(np.array(text.ids, "<i8").tobytes(), digest_size=8).hexdigest()
 
 
+def bag(text: Tokens) -> dict[int, float]:
+    """The text's distinct tokens, without its context's, as a vector of length 1."""
+    own = sorted({token for token, segment in zip(text.ids, text.segments, strict=True) if not segment})
+    return dict.fromkeys(own, len(own) ** -0.5)
+
+
 class Correction(BaseModel):
-    """Before calibration, the logits are multiplied by `scale`, and the sarcastic one gains `weights · z`.
+    """Before calibration, the logits are multiplied by `scale`, and the sarcastic one gains
+    `weights · z + tokens · bag`.
 
     `held_out` has, by fingerprint, the sarcastic logit's lead for each text that was learnt from, as given by
     a fit that left the text out. Whatever checks the model against those same labels must use it.
@@ -25,12 +33,14 @@ class Correction(BaseModel):
 
     scale: float
     weights: tuple[float, ...]
+    tokens: dict[int, float] = {}
     held_out: dict[str, float]
 
-    def applied(self, logits: Floats, features: Floats) -> Floats:
+    def applied(self, logits: Floats, features: Floats, texts: Sequence[Tokens]) -> Floats:
         """(texts, 2) and (texts, size) → (texts, 2)."""
         # A matrix product would round differently for each size of batch.
         lead = (features * np.array(self.weights)).sum(axis=1)
+        lead += [sum(self.tokens.get(token, 0) * x for token, x in bag(text).items()) for text in texts]
         return np.asarray(self.scale * logits + np.outer(lead, [0, 1]))
 
     def held_out_logits(self, text: Tokens) -> Floats | None:

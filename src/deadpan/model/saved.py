@@ -92,7 +92,7 @@ class SavedModel:
         """(texts, classes) for each head, before calibration."""
         correction = self.head().correction
         (target, *auxiliaries), features = self._run(texts, with_features=correction is not None)
-        return [correction.applied(target, features) if correction else target, *auxiliaries]
+        return [correction.applied(target, features, texts) if correction else target, *auxiliaries]
 
     def uncorrected(self, texts: Sequence[Tokens]) -> tuple[Floats, Floats]:
         """The target's logits without what `adapt` added, and `features`, in one pass."""

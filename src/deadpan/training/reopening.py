@@ -97,7 +97,7 @@ def target_outputs(
             z = network.features(texts)
             raw, features = network.logits(0, z).numpy(force=True), z.numpy(force=True)
             logits = evened(raw, [text.has_context for text in texts], head.without_context)
-        return head.correction.applied(logits, features) if head.correction else logits, features
+        return head.correction.applied(logits, features, texts) if head.correction else logits, features
 
     return outputs
 

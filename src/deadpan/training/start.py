@@ -99,6 +99,8 @@ class Start:
         weights, correction = self._weights.head, self._target.correction
         if correction is None:
             return weights
+        if correction.tokens:
+            log.info("A head has no place for the weights that `adapt` gave single tokens, so they are left.")
         last_layers = ("heads.0.output.", "heads.0.classifier.output.", "heads.0.shortcut.")
         weights = {
             name: each * correction.scale if name.startswith(last_layers) else each
