@@ -1,6 +1,7 @@
 import random
 
 import numpy as np
+import pyarrow as pa
 import pytest
 from sklearn.metrics import roc_auc_score
 
@@ -64,6 +65,22 @@ def test_share_scores_what_was_learnt_from_as_if_it_had_not_been(adapted):
     fair, own = in_share(adapted), scores(adapted, TEXTS)
     assert fair[200:] == pytest.approx(own[200:])
     assert np.mean(np.abs(fair - TRUTH)[:200] > np.abs(own - TRUTH)[:200]) > 0.6
+
+
+@pytest.mark.parametrize(("learnt_with", "read_with"), [("a", None), (None, "a"), ("a", "b")])
+def test_what_was_learnt_from_is_known_under_any_context(learnt_with, read_with, tmp_path):
+    rows = [{"text": text, "label": label, "context": learnt_with} for text, label in OURS[:100]]
+    assert deadpan.adapt(pa.Table.from_pylist(rows), tmp_path / "ours").outcome == "adapted"
+    model = SavedModel(tmp_path / "ours")
+    held_out = model.head().correction.held_out_logits
+    assert all(held_out(model.read(text, read_with)) is not None for text in TEXTS[:100])
+    assert held_out(model.read("a text that it never saw", read_with)) is None
+
+
+def test_labels_the_wrong_way_round_are_pointed_out(cli, model, tmp_path):
+    rows = [(text, int(label != "sarcastic")) for text, label in tiny.posts(100)]
+    labelled = tiny.write_csv(tmp_path / "swapped.csv", rows)
+    assert "backwards" in cli("adapt", labelled, "--model", model, "--out", tmp_path / "ours").out
 
 
 def test_adapting_or_calibrating_again_on_the_same_labels_gains_nothing(

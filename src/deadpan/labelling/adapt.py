@@ -58,7 +58,9 @@ class Adaptation(Rendered):
         if self.replaces:
             lines.append("The model's earlier adaptation is set aside. Give all your labels in one file.")
         lines.append(_VERDICTS[self.outcome])
-        if self.recalibration.auc <= 0.5:
+        if self.auc["before"].interval[1] < 0.5:
+            lines.append("The detector ranked these rows backwards. Check which label means sarcastic.")
+        elif self.recalibration.auc <= 0.5:
             lines.append("It ranks these rows no better than chance. Check which label means sarcastic.")
         return "\n".join([*lines, self.recalibration.render()])
 
@@ -75,7 +77,8 @@ def adapt(
     outcome: Outcome = "no features"
 
     if model.manifest.has_features:
-        names, texts = np.unique([fingerprint(text) for text in readings.tokens], return_inverse=True)
+        alone = [fingerprint(text.own_ids) for text in readings.tokens]
+        _, texts = np.unique(alone, return_inverse=True)
         probe = fit_probe(lead, features, [*map(bag, readings.tokens)], readings.truth, texts)
         rankings["after"] = probe.held_out
     auc = _compare(rankings, readings.truth)
@@ -86,11 +89,12 @@ def adapt(
         outcome = "adapted" if gain > (high - low) / 8 else "no better"
     if outcome == "adapted":
         held_out = probe.held_out - probe.bias  # The calibration fits the bias again.
+        whole = [fingerprint(text.ids) for text in readings.tokens]
         correction = Correction(
             scale=probe.scale,
             weights=tuple(probe.weights.tolist()),
             tokens=probe.tokens,
-            held_out=dict(zip(names[texts].tolist(), held_out.tolist(), strict=True)),
+            held_out=dict(zip(alone + whole, held_out.tolist() * 2, strict=True)),
         )
         manifest, logits = manifest.corrected(correction), np.outer(held_out, [0, 1])
     return Adaptation(

@@ -60,7 +60,7 @@ class Shares(Rendered):
         if not overall.labelled:
             yield (
                 "No row has a label, so the share is unchecked: it is the detector's mean score, and can be "
-                "several times the truth. Choose rows with `deadpan sample`, label them, and run this again."
+                "far too high or low. Choose rows with `deadpan sample`, label them, and run this again."
             )
         elif overall.labelled == overall.n:
             yield "Every row has a label, so these are counts of the labels, and the detector plays no part."

@@ -10,14 +10,14 @@ from deadpan.arrays import Floats
 from deadpan.text.tokens import Tokens
 
 
-def fingerprint(text: Tokens) -> str:
+def fingerprint(ids: Sequence[int]) -> str:
     """The same for any two texts that a model cannot tell apart."""
-    return hashlib.blake2b(np.array(text.ids, "<i8").tobytes(), digest_size=8).hexdigest()
+    return hashlib.blake2b(np.array(ids, "<i8").tobytes(), digest_size=8).hexdigest()
 
 
 def bag(text: Tokens) -> dict[int, float]:
     """The text's distinct tokens, without its context's, as a vector of length 1."""
-    own = sorted({token for token, segment in zip(text.ids, text.segments, strict=True) if not segment})
+    own = sorted(set(text.own_ids))
     return dict.fromkeys(own, len(own) ** -0.5)
 
 
@@ -26,7 +26,8 @@ class Correction(BaseModel):
     `weights · z + tokens · bag`.
 
     `held_out` has, by fingerprint, the sarcastic logit's lead for each text that was learnt from, as given by
-    a fit that left the text out. Whatever checks the model against those same labels must use it.
+    a fit that left the text out. Whatever checks the model against those same labels must use it. A reply is
+    there without its context too, since what was learnt of it holds under any other.
     """
 
     model_config = ConfigDict(frozen=True, extra="forbid")
@@ -44,5 +45,5 @@ class Correction(BaseModel):
         return np.asarray(self.scale * logits + np.outer(lead, [0, 1]))
 
     def held_out_logits(self, text: Tokens) -> Floats | None:
-        lead = self.held_out.get(fingerprint(text))
+        lead = self.held_out.get(fingerprint(text.ids), self.held_out.get(fingerprint(text.own_ids)))
         return None if lead is None else np.array([0, lead])

@@ -25,6 +25,11 @@ class Tokens(NamedTuple):
     def has_context(self) -> bool:
         return bool(self.segments[-1])
 
+    @property
+    def own_ids(self) -> Ids:
+        """Those that the text has without its context."""
+        return self.ids[: self.segments.count(0)]
+
 
 class Tokenizer:
     """A tokenizer that truncates, never pads, and reads `[SEP]` or `</s>` in a text as ordinary text."""
