@@ -1,6 +1,6 @@
 """The tables of single runs, on the pages of results, training, evaluation and files."""
 
-from benchmarks.figures.style import cpu, link, score, source, table, with_interval
+from benchmarks.figures.style import cpu, estimated, link, score, source, table, with_interval
 from benchmarks.results import read_result
 
 
@@ -42,6 +42,17 @@ def start_from() -> str:
         f"{table(['Start', 'Learning rate', 'Mean AUC', 'By seed'], rows)}\n\n"
         f"With {result['labels']} labels, on `{result['test']}`. {source(result)}"
     )
+
+
+def learning_curve() -> str:
+    result, rows = read_result("learning-curve/curve"), []
+    gains = [name for name in result["points"][0]["auc"] if " - " in name]
+    for point in result["points"]:
+        auc = point["auc"]
+        row = [point["pair"], f"{point['labels']:,}", score("auc", auc["single"][0])]
+        rows.append([*row, *(estimated(auc[name], "+") for name in gains)])
+    header = [" against ".join(f"`{method}`" for method in name.split(" - ")) for name in gains]
+    return f"{table(['Pair', 'Labels', '`single`', *header], rows)}\n\n{source(result)}"
 
 
 def int8() -> str:
@@ -88,4 +99,5 @@ def audit() -> str:
     return f"{table(['Check', 'Outcome'], rows)}\n\n{source(result)}"
 
 
-TABLES = {make.__name__: make for make in (main_job, best_preset, start_from, int8, explanations, audit)}
+_MAKERS = (main_job, best_preset, start_from, learning_curve, int8, explanations, audit)
+TABLES = {make.__name__: make for make in _MAKERS}

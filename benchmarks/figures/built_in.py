@@ -2,7 +2,7 @@
 
 from statistics import fmean
 
-from benchmarks.figures.style import Result, score, source, table, with_interval
+from benchmarks.figures.style import Result, estimated, score, source, table, with_interval
 from benchmarks.results import RESULTS, read_result
 
 _TESTS = {
@@ -112,15 +112,11 @@ def agreement() -> str:
     return f"{table(header, rows)}\n\nFrom `{result['command']}`."
 
 
-def _shown(figures: list[float], sign: str = "") -> str:
-    return "{:{sign}.3f} [{:{sign}.3f}, {:{sign}.3f}]".format(*figures, sign=sign)
-
-
 def left_out() -> str:
     result, rows = read_result("left-out"), []
     for corpus, systems in result["corpora"].items():
         for name, system in systems.items():
-            gap = "" if name == "built-in" else _shown(system["against_built_in"]["auc"], "+")
+            gap = "" if name == "built-in" else estimated(system["against_built_in"]["auc"], "+")
             rows.append([f"`{corpus}`", name, *(f"{each[0]:.3f}" for each in system["own"].values()), gap])
     return (
         f"{table(['Corpus', 'Model', 'AUC', 'Recall', 'AUC against the built-in'], rows)}\n\n{source(result)}"
@@ -132,7 +128,7 @@ def yardstick() -> str:
     for language in sorted((path.stem for path in RESULTS.glob("yardstick/*.json")), reverse=True):
         result, rows = read_result(f"yardstick/{language}"), []
         for name, system in result["systems"].items():
-            gaps = [_shown(each, "+") for each in (system["against_pooled"] or {}).values()] or ["", ""]
+            gaps = [estimated(each, "+") for each in (system["against_pooled"] or {}).values()] or ["", ""]
             rows.append([name, *(f"{each[0]:.3f}" for each in system["mean"].values()), *gaps])
         header = [language.title(), "AUC", "Recall", "AUC against pooled", "Recall against pooled"]
         parts.append(f"{table(header, rows)}\n\n{source(result)}")
@@ -144,7 +140,7 @@ def students() -> str:
     for name, trial in result["trials"].items():
         rows.append(row := [f"`{name}`", f"{trial['dev']['auc']:.3f}"])
         for each in trial["left_out"], trial["written"]:
-            gap = "" if name == "plain" else _shown(each["against_plain"]["auc"], "+")
+            gap = "" if name == "plain" else estimated(each["against_plain"]["auc"], "+")
             row += [f"{each['own']['auc'][0]:.3f}", gap]
     header = ["Trial", "Dev", "Left out", "Against plain", "Invented", "Against plain"]
     return f"{table(header, rows)}\n\n{source(result)}"

@@ -23,6 +23,10 @@ def with_interval(metric: str, report: Result) -> str:
     return f"{score(metric, report[metric])} [{low}, {high}]"
 
 
+def estimated(figures: list[float], sign: str = "") -> str:
+    return "{:{sign}.3f} [{:{sign}.3f}, {:{sign}.3f}]".format(*figures, sign=sign)
+
+
 def cpu(result: Result) -> str:
     hardware = result["hardware"]
     shown = {"avx512_vnni": "VNNI", "avx512_bf16": "bf16"}
