@@ -26,7 +26,8 @@ def run_cell(cell: Cell, folder: StudyFolder) -> None:
     given, out = training_settings(cache | dict(cell.settings)), folder.work / cell.name
     with open_run(given, out, resume=True, overwrite=False) as (given, hardware, workspace):
         request = training_request(given)
-        training, started = Training(request, read_data(request), hardware, workspace), monotonic()
+        training = Training(request, read_data(request), hardware, workspace, exports=False)
+        started = monotonic()
         try:
             training.fit()
             outcome = _test_scores(training) if cell.tested else {}

@@ -67,9 +67,11 @@ class Training:
         hardware: Hardware,
         workspace: Workspace,
         hashes: Mapping[str, Any] = {},
+        *,
+        exports: bool = True,
     ) -> None:
         """`hashes` are of anything else that a resumed run must share with the stopped one."""
-        self.data, self.hardware, self.workspace = data, hardware, workspace
+        self.data, self.hardware, self.workspace, self._exports = data, hardware, workspace, exports
         self._method, self._seed = request.method, request.data.seed
         self._start, self._encoder_settings = request.start, request.encoder(data.arabic_share)
 
@@ -105,8 +107,9 @@ class Training:
             self._refit(progress.best_step)
 
     def logits(self, inputs: Sequence[Input], task: int = 0) -> Floats:
-        """Of normalised inputs, in full precision."""
-        return self.network.score([*map(self.network.encoder.tokenizer, inputs)], task, exact=True).numpy()
+        """Of normalised inputs. Full precision is several times slower, and only an export needs it."""
+        tokens = [*map(self.network.encoder.tokenizer, inputs)]
+        return self.network.score(tokens, task, exact=self._exports).numpy()
 
     def save(self) -> Dataset | None:
         """Returns the test set, in the leading process."""
