@@ -8,10 +8,12 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from itertools import product
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 
 from deadpan.studies.cells import Cell, Result
 from deadpan.studies.compare import comparison
@@ -77,6 +79,22 @@ def test_a_killed_study_reruns_no_finished_cell_and_gives_the_same_report(cli, a
     assert cli(*arguments, tmp_path).status == 0
     assert cells(tmp_path).items() > finished.items()
     assert report(tmp_path) == report(study)
+
+
+def test_a_cell_stops_when_its_command_is_killed(arguments, tmp_path):
+    endless = [*arguments, tmp_path, "--max-steps", "1000000", "--set", "patience=0"]
+    process = subprocess.Popen([sys.executable, "-m", "deadpan", *endless], start_new_session=True)
+    try:
+        while not (running := list(tmp_path.glob("cells.partial/*.partial"))):
+            assert process.poll() is None
+            time.sleep(0.02)
+        process.kill()
+        with FileLock(running[0].with_suffix(".lock"), timeout=30):
+            assert not cells(tmp_path)
+    finally:
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
 
 
 def test_trials_never_score_the_test_set_and_the_best_on_dev_is_reported(study):

@@ -7,6 +7,7 @@ import shutil
 import sys
 from contextlib import suppress
 from multiprocessing.connection import Connection
+from threading import Thread
 
 from filelock import FileLock, Timeout
 
@@ -65,6 +66,7 @@ def _in_process(
 ) -> None:
     """The lock is this process's, so it ends with the work, however that ends."""
     os.environ.update(environment)  # the fork server has the one that it started with
+    Thread(target=_end_with_parent, daemon=True).start()
     message = ""
     try:
         with needs_extra("train"):
@@ -78,3 +80,11 @@ def _in_process(
         return
     with suppress(BrokenPipeError):
         errors.send(message)
+
+
+def _end_with_parent() -> None:
+    """A parent that is killed cannot stop its cell, which might keep the cores for hours."""
+    parent = multiprocessing.parent_process()
+    assert parent
+    parent.join()
+    os._exit(1)
