@@ -21,7 +21,7 @@ from deadpan.training.resolve import training_request, training_settings
 from deadpan.training.run import Training, read_data
 from deadpan.training.workspace import open_run
 from tests import tiny
-from tests.conversations import conversations
+from tests.conversations import conversations, write_conversations
 
 TRAIN, TEST = conversations(700)[:500], conversations(700)[500:]
 TEXTS, CONTEXTS = [row.text for row in TEST], [row.context for row in TEST]
@@ -154,3 +154,9 @@ def test_a_student_learns_to_read_context_from_its_teacher(cli, detector, encode
     assert (
         json.loads(cli("evaluate", "figlang-reddit", "--model", tmp_path / "s", "--json").out)["auc"] > 0.95
     )
+
+
+def test_a_student_that_gets_no_context_from_its_file_says_so(cli, detector, encoder, tmp_path):
+    posts = write_conversations(tmp_path / "posts.csv", TRAIN)
+    settings = ["--teacher", model_of(detector).folder, "--encoder", encoder, "--max-steps", 2]
+    assert "A teacher reads context" in cli("distill", posts, *settings, "--out", tmp_path / "s").err

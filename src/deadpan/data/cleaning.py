@@ -2,10 +2,11 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 
 from deadpan.data.examples import Dataset, Example
+from deadpan.data.groups import groups_of
 from deadpan.data.similar import find_originals
 from deadpan.data.splits import drop_duplicates
 from deadpan.errors import DeadpanError
@@ -14,8 +15,6 @@ from deadpan.text.inputs import Input
 from deadpan.text.normaliser import Normaliser, duplicate_key
 
 log = logging.getLogger(__name__)
-
-_DEEPEST = 1000  # replies in a chain; the limit keeps the time linear
 
 
 def choose_normaliser(overrides: Mapping[str, object], datasets: Sequence[Dataset]) -> Normaliser:
@@ -46,24 +45,6 @@ class _Taken:
         return contexts is not None and (not input.context or not contexts.isdisjoint([(), input.context]))
 
 
-def _groups(rows: Sequence[Example]) -> Iterator[str]:
-    """The raw text that opens each row's conversation, or else the row's own.
-
-    Being raw, it keeps a row on its side of the dev split when a source turns `fold` on.
-    """
-    openings = {row.text: row.context[0] for row in sorted(rows, key=lambda row: row.context) if row.context}
-    for row in rows:
-        chain = {row.context[0] if row.context else row.text: None}
-        # Where a context is only the post replied to, that post's own row leads further back.
-        while (
-            (earlier := openings.get(next(reversed(chain))))
-            and earlier not in chain
-            and len(chain) < _DEEPEST
-        ):
-            chain[earlier] = None
-        yield row.group or next(reversed(chain))
-
-
 class Cleaner:
     """Normalises each distinct text once, however many data sets hold it."""
 
@@ -92,16 +73,16 @@ class Cleaner:
         taken_groups = {row.group for other in held_out for row in other.examples}
 
         filled, unseen = 0, []
-        for raw, group in zip(dataset.examples, _groups(dataset.examples), strict=True):
+        for raw, group in zip(dataset.examples, groups_of(dataset.examples), strict=True):
             text, context = cleaned = raw.input.cleaned(self._normalise)
             if text:
                 filled += 1
                 self.raw.setdefault(cleaned, raw.input)
                 # A user's own dev or test set may share a conversation with their training rows.
                 if self._keys(cleaned) not in taken and (
-                    group not in taken_groups or (context and not raw.group)
+                    group not in taken_groups or ((context or raw.absent_root) and not raw.group)
                 ):
-                    unseen.append(Example(text, raw.label, group, context))
+                    unseen.append(Example(text, raw.label, group, context, raw.absent_root))
         unlike = self._unlike(unseen, held_out) if self._drops_near_copies else unseen
         kept, conflicts = drop_duplicates(unlike, self._key)
 

@@ -12,6 +12,7 @@ from deadpan.data.specs import CorpusSpec, FileSpec, FrameSpec, parse_spec
 from deadpan.errors import DeadpanError
 from deadpan.tables import Row, Table, cell_text
 from deadpan.tables.columns import find_column, find_label_column, find_text_column
+from deadpan.tables.context.threads import Threads
 from deadpan.text.inputs import Input, turns_of
 
 __all__ = [
@@ -95,7 +96,10 @@ def _read_file(file: FileSpec | FrameSpec, options: ReadOptions) -> Iterator[Exa
                     "Make it one, or name another column with --context-column."
                 )
             yield Example(
-                _text(table, row, text), (cell_text(row.cells[label]) or "").strip(), context=context
+                _text(table, row, text),
+                (cell_text(row.cells[label]) or "").strip(),
+                context=context,
+                absent_root=context_of.absent_root(row) if isinstance(context_of, Threads) else None,
             )
 
 

@@ -14,6 +14,11 @@ class Example:
     label: str
     group: str | None = None
     context: tuple[str, ...] = ()
+    absent_root: str | None = None  # the id of the conversation's first post, if the file lacks its text
+
+    @property
+    def is_reply(self) -> bool:
+        return bool(self.context or self.absent_root)
 
     @property
     def input(self) -> Input:

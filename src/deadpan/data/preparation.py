@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 
 from deadpan.data.cleaning import Cleaner, choose_normaliser
 from deadpan.data.datasets import Dataset, Example, ReadOptions, load_dataset, load_excluded, stream_inputs
+from deadpan.data.groups import groups_to_split_by
 from deadpan.data.labels import LabelSet, find_labels, label_key, match_labels, polarity
 from deadpan.data.options import Trained
 from deadpan.data.settings import DataSettings, StudentData
@@ -80,7 +81,7 @@ def _read(settings: DataSettings, options: ReadOptions, *, for_student: bool) ->
     # The first set must have the named columns, and the others use them where present.
     first = settings.data[0]
     where_present = replace(options, columns_required=False)
-    like_target = where_present if for_student else _with_column(first, options)
+    like_target = where_present if for_student else _with_column(first, _seeking_context(options))
     targets = [load_dataset(spec, options if spec == first else where_present) for spec in settings.data]
 
     test = load_dataset(settings.test, like_target, default_split="test") if settings.test else None
@@ -95,7 +96,8 @@ def _read(settings: DataSettings, options: ReadOptions, *, for_student: bool) ->
     if settings.test_share and not test:
         test = _own_split(first, options, "test")
     if settings.test_share and not test:
-        kept, held = hold_out(targets[0].examples, settings.test_share, settings.splitting_seed)
+        groups = groups_to_split_by(targets[0])
+        kept, held = hold_out(targets[0].examples, settings.test_share, settings.splitting_seed, groups)
         test = Dataset(f"The test split of {targets[0].name}", held)
         targets[0] = replace(targets[0], examples=kept)
 
@@ -175,6 +177,13 @@ class _TaskBuilder:
         return self._cleaner.clean(dataset, held_out=self.held_out, trained_on=self._trained_on)
 
 
+def _seeking_context(options: ReadOptions) -> ReadOptions:
+    """A dev or test set without the context column is read as `evaluate` reads it: alone, with a warning."""
+    if not (column := options.context_column):
+        return options
+    return replace(options, context_column=None, seeks_context=True, trained_column=column)
+
+
 def _with_column(target: str, options: ReadOptions) -> ReadOptions:
     """The target's `@column` holds for its dev and test sets too."""
     column = None if options.label_column else parse_spec(target).column
@@ -237,7 +246,7 @@ def _target_labels(pool: Dataset, positive_label: str | None) -> LabelSet:
 
 
 def _split_off_dev(pool: Dataset, share: float, seed: int) -> tuple[Dataset, Dataset]:
-    train, dev = hold_out(pool.examples, share, seed)
+    train, dev = hold_out(pool.examples, share, seed, groups_to_split_by(pool))
     log.info(f"{pool.name}: held out {len(dev):,} of them as dev")
     return Dataset(pool.name, train), Dataset(f"The dev split of {pool.name}", dev)
 

@@ -27,25 +27,29 @@ def drop_duplicates(examples: Iterable[Example], key: Callable[[str], str]) -> t
     return kept, conflicts
 
 
-def hold_out(examples: Sequence[Example], share: float, seed: int) -> tuple[list[Example], list[Example]]:
+def hold_out(
+    examples: Sequence[Example], share: float, seed: int, groups: Sequence[str] = ()
+) -> tuple[list[Example], list[Example]]:
     """The rows kept and the rows held out, stratified by label, with each group on one side.
 
-    A class of two or more groups is on both sides, however small the share.
+    A class of two or more groups is on both sides, however small the share. `groups` has one for each row,
+    in place of its own.
     """
+    rows = list(zip(examples, groups or map(_group, examples), strict=True))
     labels_by_group: dict[str, set[str]] = defaultdict(set)
-    for example in examples:
-        labels_by_group[_group(example)].add(label_key(example.label))
+    for example, group in rows:
+        labels_by_group[group].add(label_key(example.label))
     strata: dict[frozenset[str], list[str]] = defaultdict(list)
     for group, labels in labels_by_group.items():
         strata[frozenset(labels)].append(group)
 
     held: set[str] = set()
-    for groups in strata.values():
-        count = min(max(1, round(share * len(groups))), len(groups) - 1)
-        held.update(sorted(groups, key=lambda group: _lot(group, seed))[:count])
+    for stratum in strata.values():
+        count = min(max(1, round(share * len(stratum))), len(stratum) - 1)
+        held.update(sorted(stratum, key=lambda group: _lot(group, seed))[:count])
     return (
-        [example for example in examples if _group(example) not in held],
-        [example for example in examples if _group(example) in held],
+        [example for example, group in rows if group not in held],
+        [example for example, group in rows if group in held],
     )
 
 

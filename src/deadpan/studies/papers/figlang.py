@@ -20,6 +20,10 @@ _CPU_BY_SIZE: dict[str, dict[str, object]] = {
     "large": {"freeze_layers": 16, "learning_rate": 3e-5, "pooling": "mean"},
 }
 _PUBLISHED = {"twitter": 0.790, "reddit": 0.750}
+_NOTES = [
+    "On Reddit the context is the last turn only, since the number of turns gives the label away.",
+    "No setting is tuned. Published: Dong, Li and Choi's RoBERTa-large.",
+]
 
 
 def figlang(reduced: bool) -> Study:
@@ -27,7 +31,7 @@ def figlang(reduced: bool) -> Study:
     return Study(
         title=f"Context on FigLang 2020, at {'CPU' if reduced else 'full'} size",
         tables=[_table(site, reduced) for site in _PUBLISHED],
-        notes=[*[reduction] * reduced, "No setting is tuned. Published: Dong, Li and Choi's RoBERTa-large."],
+        notes=[*[reduction] * reduced, *_NOTES],
     )
 
 

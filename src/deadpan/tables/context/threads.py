@@ -3,6 +3,7 @@
 import sqlite3
 import weakref
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from deadpan.errors import DeadpanError
@@ -12,6 +13,7 @@ from deadpan.tables.table import Row, Table, cell_text, whole_characters
 # More than a model reads. They keep the time linear in a thread of any depth.
 MAX_TURNS, MAX_CHARACTERS = 16, 20_000
 _ROUNDING = 1e-14  # the most that keeping 15 digits changes a number, as a share of it
+_NO_PARENT = ("0", "-1")  # where no post has that id
 
 _SCHEMA = """
     PRAGMA journal_mode = OFF;
@@ -32,6 +34,10 @@ class _Post(NamedTuple):
     id: str
     parent: str
     text: bytes | None
+
+    @property
+    def turn(self) -> str:
+        return (self.text or b"").decode(errors="surrogatepass")
 
 
 class Threads:
@@ -60,11 +66,21 @@ class Threads:
 
     def __call__(self, row: Row) -> Sequence[str]:
         turns: list[str] = []
-        for turn in self._ancestors(row):
-            turns.append(turn)
+        for post in self._ancestors(row):
+            turns.append(post.turn)
             if len(turns) == MAX_TURNS or sum(map(len, turns)) >= MAX_CHARACTERS:
                 break
         return tuple(filter(str.strip, reversed(turns)))
+
+    def absent_root(self, row: Row) -> str | None:
+        """The id at the top of the row's thread, if the file has no text for it, as in a dump of comments."""
+        above = list(islice(self._ancestors(row), MAX_TURNS))
+        if len(above) == MAX_TURNS:
+            return None
+        root = id_in(above[-1].parent) if above else self._id_at(row, self._parent)
+        if root and root.spelling not in _NO_PARENT:
+            return root.bare
+        return PostId(above[-1].id).bare if above and not above[-1].turn.strip() else None
 
     def _records(self, text: int) -> Iterator[tuple[object, ...]]:
         for row in self._table.reread():
@@ -74,12 +90,12 @@ class Threads:
                 end = (cell_text(row.cells[text]) or "")[-MAX_CHARACTERS:]
                 yield own.spelling, own.bare, own.number, parent, end.encode(errors="surrogatepass")
 
-    def _ancestors(self, row: Row) -> Iterator[str]:
+    def _ancestors(self, row: Row) -> Iterator[_Post]:
         own, parent = self._id_at(row, self._id), self._id_at(row, self._parent)
         seen = {own and own.spelling}
         while parent and (post := self._find(parent)) and post.text is not None and post.id not in seen:
             seen.add(post.id)
-            yield post.text.decode(errors="surrogatepass")
+            yield post
             parent = id_in(post.parent)
 
     def _find(self, id: PostId) -> _Post | None:

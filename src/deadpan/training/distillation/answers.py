@@ -35,7 +35,7 @@ class ModelTeacher:
         self._model, self._store, self._hardware = model, store, hardware
         head = model.manifest.heads[0]
         self.labels, self.threshold = head.label_set, head.calibration.threshold
-        self.languages = model.manifest.languages
+        self.languages, self.reads_context = model.manifest.languages, model.manifest.reads_context
         # Of the manifest as it is stored, so that a field added by a later release does not change it.
         stored = json.loads((model.folder / MANIFEST_FILE).read_bytes())
         self.fingerprint = hashlib.sha256(to_json(stored)).hexdigest()

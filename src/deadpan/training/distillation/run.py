@@ -1,5 +1,6 @@
 """A distillation from start to end. The student trains as any detector does, on its teachers' labels."""
 
+import logging
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,8 @@ from deadpan.training.distillation.teachers import Teachers
 from deadpan.training.resolve import SHARED_GROUPS, Request
 from deadpan.training.run import Training
 from deadpan.training.workspace import TEACHER_SCORES, open_run
+
+log = logging.getLogger(__name__)
 
 GROUPS = (StudentData, Student, *SHARED_GROUPS)
 
@@ -32,6 +35,11 @@ def distill(settings: dict[str, Any], out: Path, *, resume: bool, overwrite: boo
                 "There is no labelled data. Give a file or corpus; a student is calibrated on it."
             )
         data = hardware.from_leader(lambda: prepare(reading, teachers.labels))
+        if teachers.read_context and reading.context and not data.has_context:
+            log.warning(
+                "A teacher reads context, and the student will not, since the labelled texts have none. "
+                "If their file has it, name it with --context-column."
+            )
         target, texts = data.tasks[0], [text for task in data.tasks for text in task.train.texts]
         hashes = {
             "data hashes": digest([texts, target.train.classes, target.dev.texts, target.dev.classes]),

@@ -63,6 +63,9 @@ class Teachers:
                 )
         self.languages = {each for teacher in self._teachers.values() for each in teacher.languages}
         self.fingerprints = [teacher.fingerprint for teacher in self._teachers.values()]
+        self.read_context = any(
+            isinstance(teacher, ModelTeacher) and teacher.reads_context for teacher in self._teachers.values()
+        )
 
     def relabel(self, data: TrainingData, label_weight: float, *, also_alone: bool) -> TrainingData:
         """Each row's label becomes the teachers' probabilities, moved by `label_weight` towards its own."""
