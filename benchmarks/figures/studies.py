@@ -42,6 +42,25 @@ def arabic() -> str:
     return sections.scores(each, found)
 
 
+def context() -> str:
+    rows = []
+    for each, found in findings("figlang").tables:
+        for claim in each.claims:
+            alone, in_context = found[claim.worse], found[claim.better]
+            gain = in_context.lead(alone, each.metric)
+            rows.append(
+                [
+                    each.title,
+                    f"RoBERTa-{claim.worse}",
+                    len(in_context.runs),
+                    *(sections.spread(side.score(each.metric)) for side in (alone, in_context)),
+                    sections.spread(gain, "+") if gain else "",
+                    score("f1", published) if (published := in_context.system.published) else "",
+                ]
+            )
+    return table(["Macro F1", "Encoder", "Seeds", "Reply alone", "With context", "Gain", "Published"], rows)
+
+
 def recipes() -> str:
     rows = []
     for each, found in findings("recipes").tables:
@@ -86,4 +105,4 @@ def tuning() -> str:
     return table(["Method", "Dev AUC of each trial", "The best trial's settings"], rows)
 
 
-TABLES = {f"studies/{make.__name__}": make for make in (claims, methods, arabic, recipes, tuning)}
+TABLES = {f"studies/{make.__name__}": make for make in (claims, methods, arabic, context, recipes, tuning)}
