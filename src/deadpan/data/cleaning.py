@@ -78,11 +78,12 @@ class Cleaner:
             if text:
                 filled += 1
                 self.raw.setdefault(cleaned, raw.input)
+                row = Example(text, raw.label, group, context, raw.absent_root)
                 # A user's own dev or test set may share a conversation with their training rows.
                 if self._keys(cleaned) not in taken and (
-                    group not in taken_groups or ((context or raw.absent_root) and not raw.group)
+                    group not in taken_groups or (row.is_reply and not raw.group)
                 ):
-                    unseen.append(Example(text, raw.label, group, context, raw.absent_root))
+                    unseen.append(row)
         unlike = self._unlike(unseen, held_out) if self._drops_near_copies else unseen
         kept, conflicts = drop_duplicates(unlike, self._key)
 
