@@ -5,6 +5,7 @@ import copy
 import pytest
 import torch
 
+from deadpan.training import loop
 from deadpan.training.hardware import Hardware
 from deadpan.training.loop import Job, Losses, Trainer
 from deadpan.training.settings import LoopSettings
@@ -55,3 +56,18 @@ def test_steps_run_in_training_mode_and_without_cudnn_attention(tmp_path):
     trainer_of(torch.nn.Sequential(torch.nn.Linear(3, 2).eval()), loss).fit(tmp_path)
     assert seen == {(True, False)}
     assert torch.backends.cuda.cudnn_sdp_enabled()
+
+
+@pytest.mark.parametrize(("gap", "saved"), [(0, [1, 2, 3, 4]), (150, [2, 4]), (500, [])])
+def test_a_checkpoint_waits_for_enough_work_since_the_last(tmp_path, monkeypatch, gap, saved):
+    done, found = [], []
+
+    def loss(model, step):
+        done.append(step)
+        return model(torch.ones(3)).sum()
+
+    monkeypatch.setitem(loop._SECONDS_BETWEEN_CHECKPOINTS, "cpu", gap)
+    monkeypatch.setattr(loop, "monotonic", lambda: 100 * len(done))
+    monkeypatch.setattr(loop, "save_checkpoint", lambda path, progress, *_: found.append(progress.step))
+    trainer_of(torch.nn.Linear(3, 2), loss, check_every=1).fit(tmp_path)
+    assert found == saved

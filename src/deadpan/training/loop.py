@@ -24,6 +24,9 @@ from deadpan.training.settings import LoopSettings
 
 log = logging.getLogger(__name__)
 
+# A GPU can reach its next check sooner than a checkpoint reaches the disk.
+_SECONDS_BETWEEN_CHECKPOINTS = {"cpu": 0, "cuda": 300}
+
 
 class Losses(NamedTuple):
     terms: Mapping[str, Tensor]  # minimised as a weighted sum
@@ -84,6 +87,7 @@ class Trainer:
             log.info("Resuming %s after step %d.", job.name, progress.step)
         interval = self.settings.check_every or min(math.ceil(job.steps / 12), 500)
         started = monotonic() - progress.seconds
+        saved_at, gap = progress.seconds, _SECONDS_BETWEEN_CHECKPOINTS[hardware.device.type]
         with Monitor(job.name, progress.step, job.steps, workspace if hardware.leads else None) as monitor:
             while progress.step < job.steps and not 0 < job.patience <= progress.checks_since_best:
                 values = self.step(progress.step)
@@ -102,7 +106,8 @@ class Trainer:
                     progress.checks_since_best += 1
                 progress.seconds, progress.scaler = monotonic() - started, self.scaler.state_dict()
                 monitor.check(progress.step, validation.metrics if validation else {})
-                if hardware.leads:
+                if hardware.leads and progress.seconds >= saved_at + gap:
+                    saved_at = progress.seconds
                     save_checkpoint(checkpoint, progress, self.weights, best, average.values, self.optimiser)
         for name, weight in (best or average.values).items():
             self.weights[name].data.copy_(weight)
