@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+import torch
+
 from deadpan.training.checkpoint import Weights
 
 
@@ -15,8 +17,9 @@ class MovingAverage:
 
     def update(self, steps_done: int) -> None:
         # A plain mean at first, so that the untrained weights leave no trace.
-        for name, value in self.values.items():
-            value.lerp_(self._weights[name].data, 1 / min(steps_done, self._span))
+        if self.values:
+            latest = [self._weights[name].data for name in self.values]
+            torch._foreach_lerp_([*self.values.values()], latest, 1 / min(steps_done, self._span))
 
     @contextmanager
     def in_use(self) -> Iterator[None]:
