@@ -55,6 +55,17 @@ def learning_curve() -> str:
     return f"{table(['Pair', 'Labels', '`single`', *header], rows)}\n\n{source(result)}"
 
 
+def gradient_changes() -> str:
+    result = read_result("look-ahead")
+    by_step = result["changes"]
+    rows = [
+        [way.capitalize(), *(f"{changes[way]:.2g}" for changes in by_step.values())]
+        for way in next(iter(by_step.values()))
+    ]
+    header = ["Change in the gradient", *(f"Step {step}" for step in by_step)]
+    return f"{table(header, rows)}\n\n{source(result)}"
+
+
 def int8() -> str:
     rows = []
     for encoder in ("roberta-large", "xlm-roberta-large", "ModernBERT-base"):
@@ -99,5 +110,5 @@ def audit() -> str:
     return f"{table(['Check', 'Outcome'], rows)}\n\n{source(result)}"
 
 
-_MAKERS = (main_job, best_preset, start_from, learning_curve, int8, explanations, audit)
+_MAKERS = (main_job, best_preset, start_from, learning_curve, gradient_changes, int8, explanations, audit)
 TABLES = {make.__name__: make for make in _MAKERS}
