@@ -16,7 +16,6 @@ from benchmarks.process import run_python
 from benchmarks.steps import BERT, SOURCE, TARGET, deadpan_run
 from benchmarks.timing import forward_flops, in_turn, matmul_limit, rates
 from deadpan.data.tasks import Split, TrainingData
-from deadpan.training.encoders.kernels import without_cudnn_attention
 from deadpan.training.hardware import DTYPES, fastest_precision
 from deadpan.training.network import Classifier, SharedPrivateHead
 from deadpan.training.resolve import training_request, training_settings
@@ -142,8 +141,8 @@ def single(
         train, turns = run.data.tasks[0].train, _TakeTurns(run.trainer.step, device)
         # It sorts a quarter of the rows at a time, longest first, so only a whole quarter is a fair sample.
         steps = steps or len(train.texts) // (4 * 32)
-        with without_cudnn_attention():  # which would slow `Trainer` too
-            _tuned_trainer(folder, encoder, train, steps, device, turns).train()
+        # Inside Deadpan's run, so `Trainer` too is spared cuDNN attention.
+        _tuned_trainer(folder, encoder, train, steps, device, turns).train()
     speeds = rates({name: each[untimed:] for name, each in turns.times.items()}, 32)
     limit = _share_of_limit(speeds["deadpan"], run.mean_tokens, precision) if device == "cpu" else None
     return {

@@ -6,9 +6,9 @@ import pytest
 import torch
 
 from deadpan.training import loop
-from deadpan.training.hardware import Hardware
+from deadpan.training.hardware import Hardware, claim_hardware
 from deadpan.training.loop import Job, Losses, Trainer
-from deadpan.training.settings import LoopSettings
+from deadpan.training.settings import HardwareSettings, LoopSettings
 
 
 def trainer_of(model, loss, precision="fp32", **settings):
@@ -53,7 +53,8 @@ def test_steps_run_in_training_mode_and_without_cudnn_attention(tmp_path):
         seen.add((model[0].training, torch.backends.cuda.cudnn_sdp_enabled()))
         return model(torch.ones(3)).sum()
 
-    trainer_of(torch.nn.Sequential(torch.nn.Linear(3, 2).eval()), loss).fit(tmp_path)
+    with claim_hardware(HardwareSettings(device="cpu")):
+        trainer_of(torch.nn.Sequential(torch.nn.Linear(3, 2).eval()), loss).fit(tmp_path)
     assert seen == {(True, False)}
     assert torch.backends.cuda.cudnn_sdp_enabled()
 

@@ -112,10 +112,13 @@ def claim_hardware(settings: HardwareSettings) -> Iterator[Hardware]:
         distributed.init_process_group("nccl" if gpus else "gloo", timeout=timedelta(hours=2))
     threads = torch.get_num_threads()
     torch.set_num_threads(min(threads, cpu_count()))  # torch ignores a container's CPU quota
+    cudnn_attention = torch.backends.cuda.cudnn_sdp_enabled()
+    torch.backends.cuda.enable_cudnn_sdp(False)  # it plans anew for each shape, and few batches share one
     try:
         with torch.random.fork_rng(gpus):
             yield hardware
     finally:
         torch.set_num_threads(threads)
+        torch.backends.cuda.enable_cudnn_sdp(cudnn_attention)
         if joins:
             distributed.destroy_process_group()

@@ -17,7 +17,6 @@ from torch import Tensor, nn
 from deadpan.errors import DeadpanError
 from deadpan.training.averaging import MovingAverage
 from deadpan.training.checkpoint import Progress, Weights, load_checkpoint, save_checkpoint
-from deadpan.training.encoders.kernels import without_cudnn_attention
 from deadpan.training.hardware import Hardware
 from deadpan.training.monitor import Monitor
 from deadpan.training.settings import LoopSettings
@@ -74,7 +73,6 @@ class Trainer:
         self.optimiser = _adamw(job, settings)
         self.scaler = torch.amp.GradScaler(hardware.device.type, enabled=hardware.precision == "fp16")
 
-    @without_cudnn_attention()
     def fit(self, workspace: Path) -> Progress:
         """Train, from the checkpoint if there is one. Leaves the best validated weights, or else the last."""
         job, hardware, average = self.job, self.hardware, self.average

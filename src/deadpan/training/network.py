@@ -8,7 +8,6 @@ from torch import Tensor, nn
 from deadpan.data.tasks import Task
 from deadpan.text.tokens import Tokens
 from deadpan.training.encoders.base import Encoder
-from deadpan.training.encoders.kernels import without_cudnn_attention
 from deadpan.training.hardware import Hardware
 from deadpan.training.settings import HeadSettings
 
@@ -99,7 +98,6 @@ class Network(nn.Module):
         return head(z, self.shared_features(z)) if isinstance(head, SharedPrivateHead) else head(z)
 
     @torch.no_grad()
-    @without_cudnn_attention()
     def features(self, texts: Sequence[Tokens], *, exact: bool = False) -> Tensor:
         """`z`, without dropout. `exact` leaves out the low precision of training."""
         self.eval()

@@ -3,8 +3,6 @@
 On a CPU torch draws dropout masks one number at a time, which takes a seventh of a small encoder's step.
 """
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import lru_cache
 
 import numpy as np
@@ -21,17 +19,6 @@ def compute_dtype(values: Tensor) -> torch.dtype:
     """The type in which a matrix product on `values` runs here."""
     device = values.device.type
     return torch.get_autocast_dtype(device) if torch.is_autocast_enabled(device) else values.dtype
-
-
-@contextmanager
-def without_cudnn_attention() -> Iterator[None]:
-    """It plans again for each new shape, and batches seldom repeat one."""
-    enabled = torch.backends.cuda.cudnn_sdp_enabled()
-    torch.backends.cuda.enable_cudnn_sdp(False)
-    try:
-        yield
-    finally:
-        torch.backends.cuda.enable_cudnn_sdp(enabled)
 
 
 def dropout(values: Tensor, share: float) -> Tensor:
