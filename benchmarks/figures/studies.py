@@ -12,6 +12,8 @@ from deadpan.studies.papers import find_study
 from deadpan.studies.report import Findings
 from deadpan.studies.study import Settings
 
+_ENCODER_TITLES = {"base": "RoBERTa-base", "large": "RoBERTa-large", "deep": "RoBERTa-large, 20 layers train"}
+
 
 @cache
 def findings(name: str) -> Findings:
@@ -51,7 +53,7 @@ def context() -> str:
             rows.append(
                 [
                     each.title,
-                    f"RoBERTa-{claim.worse}",
+                    _ENCODER_TITLES[claim.worse],
                     len(in_context.runs),
                     *(sections.spread(side.score(each.metric)) for side in (alone, in_context)),
                     sections.spread(gain, "+") if gain else "",

@@ -1,5 +1,7 @@
 """What a conversation adds, on FigLang 2020, beside Dong, Li and Choi's RoBERTa-large."""
 
+from dataclasses import replace
+
 from deadpan.studies.study import Claim, Study, System, Table
 
 _SHARED = {
@@ -19,7 +21,12 @@ _CPU_BY_SIZE: dict[str, dict[str, object]] = {
     "base": {"freeze_layers": 8, "learning_rate": 1e-4},
     "large": {"freeze_layers": 16, "learning_rate": 3e-5, "pooling": "mean"},
 }
+_DEEP = {"freeze_layers": 4, "learning_rate": 2e-5, "head_learning_rate": 3e-4}
 _PUBLISHED = {"twitter": 0.790, "reddit": 0.750}
+_CPU_NOTES = [
+    "Two thirds of the layers are frozen, and a reply with its context is cut to 96 tokens.",
+    "The deep systems are the large encoder with only 4 of its 24 layers frozen, and rates to suit.",
+]
 _NOTES = [
     "On Reddit the context is the last turn only, since the number of turns gives the label away.",
     "No setting is tuned. Published: Dong, Li and Choi's RoBERTa-large.",
@@ -27,11 +34,10 @@ _NOTES = [
 
 
 def figlang(reduced: bool) -> Study:
-    reduction = "Two thirds of the layers are frozen, and a reply with its context is cut to 96 tokens."
     return Study(
         title=f"Context on FigLang 2020, at {'CPU' if reduced else 'full'} size",
         tables=[_table(site, reduced) for site in _PUBLISHED],
-        notes=[*[reduction] * reduced, *_NOTES],
+        notes=[*_CPU_NOTES * reduced, *_NOTES],
     )
 
 
@@ -45,5 +51,10 @@ def _table(site: str, reduced: bool) -> Table:
             System(name=size, settings=settings | {"context": False}, seeds=seeds),
             System(name=f"{size} + context", settings=settings, seeds=seeds, published=published),
         ]
-    claims = [Claim(f"{size} + context", size) for size in _ENCODERS]
+    if reduced and site == "reddit":
+        systems += [
+            replace(large, name=large.name.replace("large", "deep"), settings=large.settings | _DEEP)
+            for large in systems[-2:]
+        ]
+    claims = [Claim(f"{alone.name} + context", alone.name) for alone in systems[::2]]
     return Table(title=site.title(), systems=systems, metric="macro_f1", reference="base", claims=claims)
