@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from deadpan.studies.study import Claim, Study, System, Table
+from deadpan.training.config import merged
 
 _SHARED = {
     "head": "linear",
@@ -53,7 +54,7 @@ def _table(site: str, reduced: bool) -> Table:
         ]
     if reduced and site == "reddit":
         systems += [
-            replace(large, name=large.name.replace("large", "deep"), settings={**large.settings, **_DEEP})
+            replace(large, name=large.name.replace("large", "deep"), settings=merged(large.settings, _DEEP))
             for large in systems[-2:]
         ]
     claims = [Claim(f"{alone.name} + context", alone.name) for alone in systems[::2]]
