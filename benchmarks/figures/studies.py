@@ -1,42 +1,59 @@
 """The tables of docs/reference/results.md that come from the studies of `deadpan reproduce`."""
 
-from collections import defaultdict
+from dataclasses import replace
 from functools import cache
-from statistics import fmean
 
 from benchmarks.figures.style import score, table
 from benchmarks.results import RESULTS
 from deadpan.studies import sections
 from deadpan.studies.folder import StudyFolder, dev_score
 from deadpan.studies.papers import find_study
+from deadpan.studies.papers.loant import BASELINES
 from deadpan.studies.report import Findings
-from deadpan.studies.study import Settings
 
 _ENCODER_TITLES = {"base": "RoBERTa-base", "large": "RoBERTa-large", "deep": "RoBERTa-large, 20 layers train"}
 
 
 @cache
-def findings(name: str) -> Findings:
-    return Findings.of(find_study(name, "cpu"), StudyFolder(RESULTS / "studies" / name, takes_earlier=True))
+def findings(name: str, size: str = "cpu") -> Findings:
+    folder = RESULTS / "studies" / (name if size == "cpu" else f"{name}-{size}")
+    return Findings.of(find_study(name, size), StudyFolder(folder, takes_earlier=True))
 
 
 def claims() -> str:
-    return str(sections.claims([*findings("loant").tables, *findings("arabic").tables]))
+    """Each claim once: on the paper's encoder where it was run there, and else marked."""
+    full = findings("loant", "short").tables
+    tested = {(each.title, claim) for each, _ in full for claim in each.claims}
+    small = []
+    for each, found in [*findings("loant").tables, *findings("arabic").tables]:
+        others = [claim for claim in each.claims if (each.title, claim) not in tested]
+        small.append((replace(each, title=f"{each.title} ¹", claims=others), found))
+    return str(sections.claims([*full, *small]))
 
 
 def methods() -> str:
-    tables = findings("loant").tables
+    tables = findings("loant", "short").tables
+    return "\n\n".join(f"{each.title}:\n\n{sections.scores(each, found)}" for each, found in tables)
+
+
+def default_method() -> str:
+    tables = findings("loant", "short").tables
     rows = []
     for name in tables[0][1]:
-        cells = []
-        for _, found in tables:
-            if name not in found or not found[name].runs:
-                cells.append("unrun" if name in found else "")
-                continue
-            scores = [score(metric, found[name].score(metric).value) for metric in ("f1", "auc")]
-            cells.append(" / ".join(scores) + " ¹" * (len(found[name].runs) == 1))
-        rows.append([f"`{name}`", *cells])
-    return table(["F1 / AUC", *(each.title for each, _ in tables)], rows)
+        leads = [found[name].lead(found["sequential"], "f1", "dev") for _, found in tables]
+        if name != "sequential":
+            rows.append([f"`{name}`", *(sections.spread(lead, "+") if lead else "" for lead in leads)])
+    return table(["Dev F1 against `sequential`", *(each.title for each, _ in tables)], rows)
+
+
+def baselines() -> str:
+    (_, semeval), (_, isarcasm), *_ = findings("loant").tables
+    rows = []
+    for name in BASELINES:
+        measured = [sections.spread(found[name].score("f1")) for found in (semeval, isarcasm)]
+        published = isarcasm[name].system.published
+        rows.append([f"`{name}`", *measured, score("f1", published) if published else ""])
+    return table(["F1", "SemEval-18", "iSarcasm", "Published on iSarcasm"], rows)
 
 
 def arabic() -> str:
@@ -82,29 +99,15 @@ def recipes() -> str:
     return table(["Target", "Candidate", "Dev AUC", "Test", "Published", "Training"], rows)
 
 
-def trial_means() -> dict[str, list[tuple[Settings, float]]]:
-    """Each method's trials, with their dev AUC averaged over the two targets."""
-    study, scores = findings("loant"), defaultdict(list)
-    tuned = [system for each, _ in study.tables for system in each.systems if not system.tuned_under]
-    for system in tuned:
-        for number, cell in enumerate(system.trial_cells()):
-            scores[system.name, number].append(dev_score(study.folder.result(cell)) or 0.0)
-    return {
-        system.name: [
-            (trial, fmean(scores[system.name, number])) for number, trial in enumerate(system.trials)
-        ]
-        for system in tuned
-        if system.trials
-    }
-
-
 def tuning() -> str:
+    study = findings("loant", "short")
+    (first, _), _ = study.tables
     rows = []
-    for name, trials in trial_means().items():
-        winner, best = max(trials, key=lambda trial: trial[1])
-        shown = [f"**{each:.3f}**" if each == best else f"{each:.3f}" for _, each in trials]
-        rows.append([f"`{name}`", ", ".join(shown), ", ".join(f"`{k}` {v:g}" for k, v in winner.items())])
-    return table(["Method", "Dev AUC of each trial", "The best trial's settings"], rows)
+    for system in first.systems:
+        trials = [dev_score(study.folder.result(cell)) or 0.0 for cell in system.trial_cells()]
+        rows.append([f"`{system.name}`", *(score("f1", each) for each in trials)])
+    return table(["Dev F1", "The authors' settings", "Deadpan's defaults"], rows)
 
 
-TABLES = {f"studies/{make.__name__}": make for make in (claims, methods, arabic, context, recipes, tuning)}
+_MAKERS = (claims, methods, default_method, baselines, tuning, arabic, context, recipes)
+TABLES = {f"studies/{make.__name__}": make for make in _MAKERS}

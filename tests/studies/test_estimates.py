@@ -56,7 +56,7 @@ def test_a_difference_in_words(found, words):
     [
         (lead(0.05), "holds"),
         (lead(0.025), "holds, with a smaller gain"),
-        (lead(0.0), "fails at its published size"),
+        (lead(0.0), "fails: any gain is smaller"),
         (lead(-0.03), "fails"),
         (Estimate(0.02, 0.03, np.inf, 3), "unsettled: within noise"),
         (lead(0.05, seeds=1), "unsettled: one seed"),

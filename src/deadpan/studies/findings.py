@@ -91,4 +91,4 @@ def claim_verdict(claim: Claim, lead: Estimate | None) -> str:
         return "holds, with a smaller gain" if falls_short else "holds"
     if high < 0:
         return "fails"
-    return "fails at its published size" if falls_short else "unsettled: within noise"
+    return "fails: any gain is smaller" if falls_short else "unsettled: within noise"

@@ -9,7 +9,7 @@ from deadpan.training.config import merged, preset_path, read_toml
 _NAMES = {"ghosh": "Ghosh", "ptacek": "Ptáček", "semeval18": "SemEval-18", "isarcasm": "iSarcasm"}
 MAIN_SOURCE = {"semeval18": "ghosh", "isarcasm": "ptacek"}
 _METHODS = ("single", "sequential", "mtl", "mtl-lo", "ant", "ant-maml", "loant")
-_BASELINES = ("svm", "lstm", "dense-lstm", "siarn", "miarn")
+BASELINES = ("svm", "lstm", "dense-lstm", "siarn", "miarn")
 _SEEDS, _TRIALS = 3, 5
 
 # The first trial is spelt out, so that the stored cells keep their names when the defaults change.
@@ -90,7 +90,7 @@ def _table(source: str, target: str, reduced: bool) -> Table:
             )
         )
         data = {"data": f"loant-{target}", "test": f"loant-{target}", "select_by": "auc" if reduced else "f1"}
-        systems += [method_system(name, data, seeds=_SEEDS, trials=0) for name in _BASELINES]
+        systems += [method_system(name, data, seeds=_SEEDS, trials=0) for name in BASELINES]
     published = PUBLISHED.get((source, target), {})
     systems = [replace(system, published=published.get(system.name)) for system in systems]
     return Table(title=pair_title(source, target), systems=systems, claims=claims)

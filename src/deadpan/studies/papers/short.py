@@ -47,7 +47,7 @@ def _transfer_system(method: str, source: str, target: str) -> System:
     defaults: Settings = _OWN_RATES | ({"look_ahead": 1.0} if method == "loant" else {})
     return replace(
         method_system(method, settings, seeds=_SEEDS, trials=0),
-        trials=[{}, defaults],
+        trials=[{name: preset[name] for name in defaults}, defaults],
         published=loant.PUBLISHED[source, target].get(method),
     )
 
