@@ -39,10 +39,9 @@ def methods() -> str:
 def default_method() -> str:
     tables = findings("loant", "short").tables
     rows = []
-    for name in tables[0][1]:
+    for name in [name for name in tables[0][1] if name != "sequential"]:
         leads = [found[name].lead(found["sequential"], "f1", "dev") for _, found in tables]
-        if name != "sequential":
-            rows.append([f"`{name}`", *(sections.spread(lead, "+") if lead else "" for lead in leads)])
+        rows.append([f"`{name}`", *(sections.spread(lead, "+") if lead else "" for lead in leads)])
     return table(["Dev F1 against `sequential`", *(each.title for each, _ in tables)], rows)
 
 
