@@ -22,7 +22,7 @@ def findings(name: str, size: str = "cpu") -> Findings:
 
 def claims() -> str:
     """Each claim once: on the paper's encoder where it was run there, and else marked."""
-    full = findings("loant", "short").tables
+    full = [*findings("loant", "short").tables, *findings("arabic", "short").tables]
     tested = {(each.title, claim) for each, _ in full for claim in each.claims}
     small = []
     for each, found in [*findings("loant").tables, *findings("arabic").tables]:
@@ -56,7 +56,7 @@ def baselines() -> str:
 
 
 def arabic() -> str:
-    ((each, found),) = findings("arabic").tables
+    ((each, found),) = findings("arabic", "short").tables
     return sections.scores(each, found)
 
 
